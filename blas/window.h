@@ -1,0 +1,60 @@
+/* Convolution and pooling on vendor libraries, over two or three spatial axes.
+ *
+ * Images have the shape [batch, channels, spatial...] and weights [output channels, input channels
+ * of a group, spatial...]. All are dense with axis 1 fastest in memory (channels last), which both
+ * vendors prefer. All have one float type and no size is 0. */
+#ifndef ND_BLAS_WINDOW_H
+#define ND_BLAS_WINDOW_H
+
+#include "loops/kernel.h"
+
+enum {
+    ND_MAX_SPATIAL = 3
+};
+
+/* How a window moves over an image. Entries past the spatial rank are zero. */
+typedef struct nd_window {
+    int64_t size[ND_MAX_SPATIAL];
+    int64_t stride[ND_MAX_SPATIAL];
+    int64_t dilation[ND_MAX_SPATIAL]; /* 1 is none */
+    int64_t pad_before[ND_MAX_SPATIAL];
+    int64_t pad_after[ND_MAX_SPATIAL];
+} nd_window;
+
+/* Each pass has one output, so that the planner can drop a gradient that nothing reads. */
+typedef enum nd_convolution_pass {
+    ND_CONVOLVE,        /* input, weights -> output */
+    ND_INPUT_GRADIENT,  /* output gradient, weights -> input gradient */
+    ND_WEIGHTS_GRADIENT /* input, output gradient -> weights gradient */
+} nd_convolution_pass;
+
+typedef struct nd_convolution_settings {
+    nd_window window;
+    nd_convolution_pass pass;
+    int groups;
+} nd_convolution_settings;
+
+extern const nd_kernel nd_onednn_convolution;
+extern const nd_kernel nd_cudnn_convolution;
+
+typedef enum nd_pooling_kind {
+    ND_POOL_MAXIMUM,       /* NaN if the window holds one; the gradient goes to the first maximum */
+    ND_POOL_AVERAGE,       /* over the elements inside the image */
+    ND_POOL_PADDED_AVERAGE /* over the whole window */
+} nd_pooling_kind;
+
+typedef enum nd_pooling_pass {
+    ND_POOL,         /* input -> output */
+    ND_POOL_GRADIENT /* input, output gradient -> input gradient */
+} nd_pooling_pass;
+
+typedef struct nd_pooling_settings {
+    nd_window window;
+    nd_pooling_pass pass;
+    nd_pooling_kind kind;
+} nd_pooling_settings;
+
+extern const nd_kernel nd_onednn_pooling;
+extern const nd_kernel nd_cudnn_pooling;
+
+#endif

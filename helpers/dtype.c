@@ -1,0 +1,59 @@
+/* Names, sizes and promotion of element types. */
+#include "helpers/dtype.h"
+
+#include "helpers/status.h"
+
+#include <string.h>
+
+static const struct {
+    const char *name;
+    size_t size;
+    nd_dtype compute;
+} dtypes[ND_DTYPE_COUNT] = {
+#define ROW(constant, name, type, compute, compute_name) \
+    [constant] = {#name, sizeof(type), compute},
+    ND_DTYPES(ROW)
+#undef ROW
+};
+
+static bool is_valid(nd_dtype dtype) {
+    return (unsigned)dtype < ND_DTYPE_COUNT;
+}
+
+const char *nd_dtype_name(nd_dtype dtype) {
+    if (dtype == ND_BOOL) {
+        return "bool"; /* a macro in C, so the list cannot spell it */
+    }
+    return is_valid(dtype) ? dtypes[dtype].name : "unknown";
+}
+
+size_t nd_dtype_size(nd_dtype dtype) {
+    return is_valid(dtype) ? dtypes[dtype].size : 0;
+}
+
+nd_status nd_dtype_find(const char *name, nd_dtype *dtype) {
+    for (nd_dtype each = ND_BOOL; each < ND_DTYPE_COUNT; each++) {
+        if (strcmp(name, nd_dtype_name(each)) == 0) {
+            *dtype = each;
+            return ND_OK;
+        }
+    }
+    return nd_fail(ND_INVALID_ARGUMENT, "there is no element type '%s'", name);
+}
+
+nd_dtype nd_compute_type(nd_dtype dtype) {
+    return dtypes[dtype].compute;
+}
+
+nd_dtype nd_promote(nd_dtype first, nd_dtype second) {
+    nd_dtype low = first < second ? first : second;
+    nd_dtype high = first < second ? second : first;
+    if (low == ND_FLOAT16 && high == ND_BFLOAT16) {
+        return ND_FLOAT32;
+    }
+    bool low_is_signed = nd_dtype_in(low, ND_INTEGERS & ~ND_UNSIGNED);
+    if (low_is_signed && nd_dtype_in(high, ND_UNSIGNED)) {
+        return high == ND_UINT64 ? ND_INT64 : high + 1; /* the next wider signed type */
+    }
+    return high;
+}

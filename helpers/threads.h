@@ -1,0 +1,20 @@
+/* The process's one team of OpenMP threads. One caller holds it at a time and the others work
+ * alone, so many calling threads never oversubscribe the machine. */
+#ifndef ND_HELPERS_THREADS_H
+#define ND_HELPERS_THREADS_H
+
+#include "nd4c/nd4c.h"
+
+/* Takes the team if `work`, in simple operations on one element, pays for waking it and it is free.
+ * Returns the number of threads to use, which it has also made OpenMP's number for this thread, so
+ * that a vendor library follows it. Pass that number to nd_team_release(). */
+int nd_team_acquire(double work);
+void nd_team_release(int threads);
+
+/* Does items [first, last). */
+typedef void nd_task(void *context, int64_t first, int64_t last);
+
+/* Shares `count` items, `work` in all, among the team. Results must not depend on the shares. */
+void nd_parallel_for(int64_t count, double work, nd_task *task, void *context);
+
+#endif
