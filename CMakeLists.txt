@@ -1,0 +1,57 @@
+# Builds the native parts of nd4c. buildnativeoperations.sh runs this, then builds the jars.
+cmake_minimum_required(VERSION 3.22)
+project(nd4c VERSION 0.1.0 LANGUAGES C CXX)
+
+option(ND4C_WERROR "Treat warnings as errors" OFF)
+option(ND4C_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(ND4C_LIBRARY_ONLY "Leave out the programs, the JNI library and the tests" OFF)
+set(ND4C_ONEDNN_INCLUDE "" CACHE PATH "The folder that holds oneDNN 3's headers")
+
+include(cmake/compiler.cmake)
+include(cmake/runtime.cmake)
+
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+add_library(nd4c SHARED)
+target_link_libraries(nd4c PRIVATE nd4c-runtime)
+target_include_directories(nd4c PUBLIC include)
+
+if(ND4C_LIBRARY_ONLY)
+    return()
+endif()
+
+find_package(ZLIB REQUIRED)
+find_library(JANSSON_LIBRARY jansson REQUIRED)
+
+function(nd4c_program name folder)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+    if(NOT sources)
+        return()
+    endif()
+    add_executable(${name}-program ${sources})
+    set_target_properties(${name}-program PROPERTIES OUTPUT_NAME ${name})
+    target_include_directories(${name}-program PRIVATE ${PROJECT_SOURCE_DIR})
+    target_link_libraries(${name}-program PRIVATE nd4c ${JANSSON_LIBRARY} ZLIB::ZLIB m)
+endfunction()
+nd4c_program(nd4c cli/nd4c)
+nd4c_program(nd4c-optest cli/optest)
+
+# The JNI library holds the whole runtime, so that the jar has one file of ours to load.
+file(GLOB jni_sources CONFIGURE_DEPENDS jvm/native/*.c)
+if(jni_sources)
+    include(cmake/jni_headers.cmake)
+    add_library(nd4c_jni SHARED ${jni_sources})
+    target_link_libraries(nd4c_jni PRIVATE nd4c-runtime jni-headers)
+    set_target_properties(nd4c_jni PROPERTIES BUILD_RPATH $ORIGIN)
+endif()
+
+find_package(GTest)
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/*.cpp tests/*.c)
+if(GTest_FOUND AND test_sources)
+    add_executable(nd4c-tests EXCLUDE_FROM_ALL ${test_sources})
+    # Tests compile several times faster unoptimised, and spend their time in the runtime.
+    target_compile_options(nd4c-tests PRIVATE -O0 -Wno-missing-field-initializers)
+    target_link_libraries(nd4c-tests PRIVATE nd4c-runtime GTest::gtest_main GTest::gtest)
+endif()
