@@ -23,3 +23,27 @@ ND_INLINE T F(less_or_equal)(T x, T y) {
 ND_INLINE T F(where)(T condition, T x, T y) {
     return condition != 0 ? x : y;
 }
+
+ND_INLINE T F(logical_and)(T x, T y) {
+    return (x != 0) & (y != 0) ? (T)1 : (T)0;
+}
+
+ND_INLINE T F(logical_or)(T x, T y) {
+    return (x != 0) | (y != 0) ? (T)1 : (T)0;
+}
+
+ND_INLINE T F(logical_xor)(T x, T y) {
+    return (x != 0) != (y != 0) ? (T)1 : (T)0;
+}
+
+ND_INLINE T F(logical_not)(T x) {
+    return x == 0 ? (T)1 : (T)0;
+}
+
+ND_INLINE T F(square)(T x) {
+    return F(multiply)(x, x);
+}
+
+ND_INLINE T F(clamp)(T x, T least, T most) {
+    return F(minimum)(F(maximum)(x, least), most);
+}
