@@ -1,0 +1,222 @@
+/* Convolution and its two gradients on cuDNN, with a cached plan for each problem. */
+#include "blas/cuda/cudnn_graph.h"
+#include "helpers/cache.h"
+#include "helpers/cuda/driver.h"
+#include "helpers/memory.h"
+#include "helpers/status.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A launch's two inputs and its output. */
+enum {
+    OPERANDS = 3,
+    OUTPUT = 2
+};
+
+typedef struct problem {
+    nd_device device;
+    nd_dtype dtype;
+    int rank;
+    nd_convolution_pass pass;
+    bool strict;
+    nd_window window;
+    int64_t shapes[OPERANDS][ND_MAX_IMAGE_RANK];
+} problem;
+
+/* cuDNN's names for the parts of a pass. */
+typedef struct pass_names {
+    int kind;
+    int alpha;
+    int beta;
+    int convolution;
+    int operands[OPERANDS];
+    int image;  /* which operand has the shape of the convolution's input */
+    int result; /* and which that of its output */
+} pass_names;
+
+#define NAME(name) ND_CUDNN_ATTR_OPERATION_CONVOLUTION_##name
+static const pass_names passes[] = {
+    [ND_CONVOLVE] = {ND_CUDNN_BACKEND_OPERATION_CONVOLUTION_FORWARD_DESCRIPTOR,
+                     NAME(FORWARD_ALPHA),
+                     NAME(FORWARD_BETA),
+                     NAME(FORWARD_CONV_DESC),
+                     {NAME(FORWARD_X), NAME(FORWARD_W), NAME(FORWARD_Y)},
+                     0,
+                     OUTPUT},
+    [ND_INPUT_GRADIENT] = {ND_CUDNN_BACKEND_OPERATION_CONVOLUTION_BACKWARD_DATA_DESCRIPTOR,
+                           NAME(BWD_DATA_ALPHA),
+                           NAME(BWD_DATA_BETA),
+                           NAME(BWD_DATA_CONV_DESC),
+                           {NAME(BWD_DATA_DY), NAME(BWD_DATA_W), NAME(BWD_DATA_DX)},
+                           OUTPUT,
+                           0},
+    [ND_WEIGHTS_GRADIENT] = {ND_CUDNN_BACKEND_OPERATION_CONVOLUTION_BACKWARD_FILTER_DESCRIPTOR,
+                             NAME(BWD_FILTER_ALPHA),
+                             NAME(BWD_FILTER_BETA),
+                             NAME(BWD_FILTER_CONV_DESC),
+                             {NAME(BWD_FILTER_X), NAME(BWD_FILTER_DY), NAME(BWD_FILTER_DW)},
+                             0,
+                             1},
+};
+#undef NAME
+
+static const nd_tensor *operand_of(const nd_launch *launch, int index) {
+    return index == OUTPUT ? launch->outputs : &launch->inputs[index];
+}
+
+static void *describe_window(nd_cudnn_graph *graph, const problem *task) {
+    const nd_window *window = &task->window;
+    int type = task->dtype == ND_FLOAT64 ? ND_CUDNN_DATA_DOUBLE : ND_CUDNN_DATA_FLOAT;
+    int mode = ND_CUDNN_CROSS_CORRELATION;
+    int64_t rank = task->rank - 2;
+    const nd_cudnn_attribute attributes[] = {
+        {ND_CUDNN_ATTR_CONVOLUTION_COMP_TYPE, ND_CUDNN_TYPE_DATA_TYPE, 1, &type},
+        {ND_CUDNN_ATTR_CONVOLUTION_CONV_MODE, ND_CUDNN_TYPE_CONVOLUTION_MODE, 1, &mode},
+        {ND_CUDNN_ATTR_CONVOLUTION_SPATIAL_DIMS, ND_CUDNN_TYPE_INT64, 1, &rank},
+        {ND_CUDNN_ATTR_CONVOLUTION_PRE_PADDINGS, ND_CUDNN_TYPE_INT64, rank, window->pad_before},
+        {ND_CUDNN_ATTR_CONVOLUTION_POST_PADDINGS, ND_CUDNN_TYPE_INT64, rank, window->pad_after},
+        {ND_CUDNN_ATTR_CONVOLUTION_DILATIONS, ND_CUDNN_TYPE_INT64, rank, window->dilation},
+        {ND_CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES, ND_CUDNN_TYPE_INT64, rank, window->stride},
+        {0}};
+    return nd_cudnn_describe(graph, ND_CUDNN_BACKEND_CONVOLUTION_DESCRIPTOR, attributes);
+}
+
+static void *describe_operation(nd_cudnn_graph *graph, const problem *task) {
+    const pass_names *names = &passes[task->pass];
+    void *images[OPERANDS];
+    for (int i = 0; i < OPERANDS; i++) {
+        images[i] = nd_cudnn_describe_image(graph, task->dtype, task->rank, task->shapes[i]);
+    }
+    void *window = describe_window(graph, task);
+    bool wide = task->dtype == ND_FLOAT64;
+    int scale_type = wide ? ND_CUDNN_TYPE_DOUBLE : ND_CUDNN_TYPE_FLOAT;
+    nd_scalar one = nd_gpu_scale_one(task->dtype);
+    nd_scalar zero = {0};
+    const nd_cudnn_attribute attributes[] = {
+        {names->operands[0], ND_CUDNN_TYPE_BACKEND_DESCRIPTOR, 1, (void *)&images[0]},
+        {names->operands[1], ND_CUDNN_TYPE_BACKEND_DESCRIPTOR, 1, (void *)&images[1]},
+        {names->operands[2], ND_CUDNN_TYPE_BACKEND_DESCRIPTOR, 1, (void *)&images[2]},
+        {names->convolution, ND_CUDNN_TYPE_BACKEND_DESCRIPTOR, 1, (void *)&window},
+        {names->alpha, scale_type, 1, &one},
+        {names->beta, scale_type, 1, &zero},
+        {0}};
+    return nd_cudnn_describe(graph, names->kind, attributes);
+}
+
+static unsigned refused_notes(const problem *task) {
+    unsigned notes = 1U << ND_CUDNN_NUMERICAL_NOTE_NONDETERMINISTIC |
+                     1U << ND_CUDNN_NUMERICAL_NOTE_DOWN_CONVERT_INPUTS |
+                     1U << ND_CUDNN_NUMERICAL_NOTE_REDUCED_PRECISION_REDUCTION;
+    if (task->strict) {
+        /* Transforms lose digits, and spread a NaN beyond the windows that hold it. */
+        notes |= 1U << ND_CUDNN_NUMERICAL_NOTE_FFT | 1U << ND_CUDNN_NUMERICAL_NOTE_WINOGRAD;
+    }
+    if (task->strict && task->dtype == ND_FLOAT32) {
+        notes |= 1U << ND_CUDNN_NUMERICAL_NOTE_TENSOR_CORE;
+    }
+    return notes;
+}
+
+/* A problem that cuDNN refuses is cached too, as a graph with no plan. */
+static nd_status build(const void *key, size_t key_size, void **object) {
+    problem task;
+    memcpy(&task, key, key_size);
+    /* A lack of memory for the handle may pass, so it must not count as a refusal. */
+    void *handle = NULL;
+    ND_TRY(nd_handle_acquire(&nd_cudnn_handles, task.device, &handle));
+    nd_handle_release(&nd_cudnn_handles, task.device);
+
+    nd_cudnn_graph *graph = calloc(1, sizeof *graph);
+    if (graph == NULL) {
+        return nd_fail(ND_OUT_OF_MEMORY, "no memory for a convolution's plan");
+    }
+    nd_cudnn_plan(graph, task.device, describe_operation(graph, &task), refused_notes(&task));
+    *object = graph;
+    return ND_OK;
+}
+
+static void destroy(void *object) {
+    nd_cudnn_graph_clear(object);
+    free(object);
+}
+
+static nd_cache plans = ND_CACHE(1024, build, destroy);
+
+static nd_status find_plan(const nd_launch *launch, nd_cache_entry **entry) {
+    const nd_convolution_settings *settings = launch->settings;
+    problem task;
+    memset(&task, 0, sizeof task);
+    task.device = launch->device;
+    task.dtype = launch->outputs[0].dtype;
+    task.rank = launch->outputs[0].rank;
+    task.pass = settings->pass;
+    task.strict = nd_get_precision() == ND_PRECISION_STRICT;
+    task.window = settings->window;
+    for (int i = 0; i < OPERANDS; i++) {
+        memcpy(task.shapes[i], operand_of(launch, i)->shape, (size_t)task.rank * sizeof(int64_t));
+    }
+    /* More engines take even padding, so use it where it means the same. */
+    const int64_t *image = task.shapes[passes[task.pass].image] + 2;
+    const int64_t *result = task.shapes[passes[task.pass].result] + 2;
+    for (int axis = 0; axis < task.rank - 2; axis++) {
+        if (nd_cudnn_pads_evenly(&task.window, axis, image[axis], result[axis])) {
+            task.window.pad_after[axis] = task.window.pad_before[axis];
+        }
+    }
+    return nd_cache_acquire(&plans, &task, sizeof task, entry);
+}
+
+static bool accepts(const nd_launch *launch) {
+    nd_cache_entry *entry = NULL;
+    if (!nd_cudnn_serves(launch) || find_plan(launch, &entry) != ND_OK) {
+        return false;
+    }
+    const nd_cudnn_graph *graph = nd_cache_object(entry);
+    bool planned = graph->plan != NULL;
+    nd_cache_release(&plans, entry);
+    return planned;
+}
+
+static nd_status copy(nd_device device, void *target, const void *source, size_t bytes) {
+    ND_TRY(nd_gpu_use(device));
+    return ND_DRIVER(cuMemcpyDtoDAsync_v2, target, source, bytes, nd_gpu_stream(device));
+}
+
+/* A view that starts at an odd address goes through an aligned copy, so one plan serves all. */
+static nd_status execute(const nd_launch *launch, const nd_cudnn_graph *graph, void **copies) {
+    void *addresses[OPERANDS];
+    for (int i = 0; i < OPERANDS; i++) {
+        const nd_tensor *operand = operand_of(launch, i);
+        addresses[i] = operand->data;
+        if ((uintptr_t)operand->data % ND_CUDNN_ALIGNMENT != 0) {
+            ND_TRY(nd_memory_allocate(launch->device, nd_cudnn_bytes(operand), &copies[i]));
+            addresses[i] = copies[i];
+        }
+        if (copies[i] != NULL && i != OUTPUT) {
+            ND_TRY(copy(launch->device, copies[i], operand->data, nd_cudnn_bytes(operand)));
+        }
+    }
+    ND_TRY(nd_cudnn_execute(graph, launch->device, addresses));
+    if (copies[OUTPUT] == NULL) {
+        return ND_OK;
+    }
+    return copy(launch->device, launch->outputs->data, copies[OUTPUT],
+                nd_cudnn_bytes(launch->outputs));
+}
+
+static nd_status run(const nd_launch *launch) {
+    nd_cache_entry *entry = NULL;
+    ND_TRY(nd_cudnn_load());
+    ND_TRY(find_plan(launch, &entry));
+    void *copies[OPERANDS] = {NULL};
+    nd_status status = execute(launch, nd_cache_object(entry), copies);
+    for (int i = 0; i < OPERANDS; i++) {
+        nd_memory_free(launch->device, nd_cudnn_bytes(operand_of(launch, i)), copies[i]);
+    }
+    nd_cache_release(&plans, entry);
+    return status;
+}
+
+const nd_kernel nd_cudnn_convolution = {
+    .name = "cuDNN convolution", .accepts = accepts, .run = run};

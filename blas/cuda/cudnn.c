@@ -1,0 +1,94 @@
+/* Loads cuDNN, makes its handles and reports its failures. */
+#include "blas/cuda/cudnn.h"
+
+#include "blas/cuda/cublas.h"
+#include "helpers/cuda/driver.h"
+#include "helpers/cuda/once.h"
+#include "helpers/cuda/toolkit.h"
+#include "helpers/dtype.h"
+
+#ifdef _WIN32
+#define FILE_NAME "cudnn64_9.dll"
+#else
+#define FILE_NAME "libcudnn.so.9"
+#endif
+
+nd_cudnn_table nd_cudnn;
+
+nd_status nd_cudnn_check(int result, const char *function) {
+    if (result == ND_CUDNN_STATUS_SUCCESS) {
+        return ND_OK;
+    }
+    return nd_fail(ND_DEVICE_ERROR, "%s failed: %s", function,
+                   nd_cudnn.cudnnGetErrorString(result));
+}
+
+static nd_status start(void) {
+    static const nd_toolkit_library library = {"cuDNN 9", FILE_NAME, FILE_NAME, "nvidia-cudnn-cu13",
+                                               "nvidia-cudnn-cu12"};
+    nd_cudnn_table *table = &nd_cudnn;
+    const nd_symbol symbols[] = {ND_CUDNN_FUNCTIONS(ND_TABLE_SYMBOL)};
+    ND_TRY(nd_cublas_load()); /* cuDNN opens cuBLASLt by name */
+    ND_TRY(nd_toolkit_load(&library, symbols, sizeof symbols / sizeof *symbols));
+    int built_for = (int)(table->cudnnGetCudartVersion() / 1000);
+    if (nd_driver_load() == ND_OK && built_for > nd_driver.version / 1000) {
+        return nd_fail(ND_UNAVAILABLE,
+                       "cuDNN is for CUDA %d, but the driver runs CUDA %d. Run `pip install %s`",
+                       built_for, nd_driver.version / 1000, library.wheel_12);
+    }
+    return ND_OK;
+}
+
+nd_status nd_cudnn_load(void) {
+    static nd_once once = ND_ONCE;
+    return nd_once_run(&once, start);
+}
+
+static nd_status create_handle(void *stream, void **handle) {
+    ND_TRY(ND_CUDNN(cudnnCreate, handle));
+    nd_status status = ND_CUDNN(cudnnSetStream, *handle, stream);
+    if (status != ND_OK) {
+        nd_cudnn.cudnnDestroy(*handle);
+    }
+    return status;
+}
+
+nd_handles nd_cudnn_handles = ND_HANDLES(create_handle);
+
+bool nd_cudnn_serves(const nd_launch *launch) {
+    const nd_tensor *output = &launch->outputs[0];
+    return launch->device != ND_CPU && nd_is_float(output->dtype) && output->rank >= 4 &&
+           output->rank <= ND_MAX_IMAGE_RANK && nd_cudnn_load() == ND_OK;
+}
+
+int nd_cudnn_type(nd_dtype dtype) {
+    static const int types[ND_DTYPE_COUNT] = {[ND_FLOAT16] = ND_CUDNN_DATA_HALF,
+                                              [ND_BFLOAT16] = ND_CUDNN_DATA_BFLOAT16,
+                                              [ND_FLOAT32] = ND_CUDNN_DATA_FLOAT,
+                                              [ND_FLOAT64] = ND_CUDNN_DATA_DOUBLE};
+    return types[dtype];
+}
+
+size_t nd_cudnn_bytes(const nd_tensor *image) {
+    size_t bytes = nd_dtype_size(image->dtype);
+    for (int axis = 0; axis < image->rank; axis++) {
+        bytes *= (size_t)image->shape[axis];
+    }
+    return bytes;
+}
+
+void nd_cudnn_strides(int rank, const int64_t *shape, int64_t *strides) {
+    int64_t stride = shape[1];
+    strides[1] = 1;
+    for (int axis = rank - 1; axis >= 2; axis--) {
+        strides[axis] = stride;
+        stride *= shape[axis];
+    }
+    strides[0] = stride;
+}
+
+bool nd_cudnn_pads_evenly(const nd_window *window, int axis, int64_t size, int64_t windows) {
+    int64_t span = (window->size[axis] - 1) * window->dilation[axis] + 1;
+    int64_t room = size + 2 * window->pad_before[axis] - span;
+    return room >= 0 && room / window->stride[axis] + 1 == windows;
+}

@@ -1,0 +1,36 @@
+/* A vendor library's handles, one for each GPU. A handle serves one thread at a time. */
+#ifndef ND_BLAS_CUDA_HANDLES_H
+#define ND_BLAS_CUDA_HANDLES_H
+
+#include "helpers/dtype.h"
+#include "helpers/gpu.h"
+
+#include <pthread.h>
+
+typedef struct nd_handles {
+    /* Makes a handle for the current GPU that adds its work to `stream`. */
+    nd_status (*create)(void *stream, void **handle);
+    pthread_mutex_t lock;
+    void *handles[ND_MAX_DEVICES];
+    pthread_mutex_t in_use[ND_MAX_DEVICES];
+} nd_handles;
+
+#define ND_HANDLES(creator) \
+    { .create = (creator), .lock = PTHREAD_MUTEX_INITIALIZER }
+
+/* Makes the device current and takes its handle. After a success, call nd_handle_release(). */
+nd_status nd_handle_acquire(nd_handles *handles, nd_device device, void **handle);
+void nd_handle_release(nd_handles *handles, nd_device device);
+
+/* The factor 1 as NVIDIA's libraries take it: a double for float64, and otherwise a float. */
+static inline nd_scalar nd_gpu_scale_one(nd_dtype dtype) {
+    nd_scalar one = {0};
+    if (dtype == ND_FLOAT64) {
+        one.float64 = 1;
+    } else {
+        one.float32 = 1;
+    }
+    return one;
+}
+
+#endif
