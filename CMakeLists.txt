@@ -22,21 +22,7 @@ if(ND4C_LIBRARY_ONLY)
     return()
 endif()
 
-find_package(ZLIB REQUIRED)
-find_library(JANSSON_LIBRARY jansson REQUIRED)
-
-function(nd4c_program name folder)
-    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
-    if(NOT sources)
-        return()
-    endif()
-    add_executable(${name}-program ${sources})
-    set_target_properties(${name}-program PROPERTIES OUTPUT_NAME ${name})
-    target_include_directories(${name}-program PRIVATE ${PROJECT_SOURCE_DIR})
-    target_link_libraries(${name}-program PRIVATE nd4c ${JANSSON_LIBRARY} ZLIB::ZLIB m)
-endfunction()
-nd4c_program(nd4c cli/nd4c)
-nd4c_program(nd4c-optest cli/optest)
+include(cmake/programs.cmake)
 
 # The JNI library holds the whole runtime, so that the jar has one file of ours to load.
 file(GLOB jni_sources CONFIGURE_DEPENDS jvm/native/*.c)

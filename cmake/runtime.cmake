@@ -35,9 +35,9 @@ file(GLOB kernel_headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
 set(kernel_text ${PROJECT_BINARY_DIR}/generated/kernel_headers.c)
 add_custom_command(
     OUTPUT ${kernel_text}
-    COMMAND ${CMAKE_COMMAND} "-DHEADERS=${kernel_headers}" -DOUTPUT=${kernel_text}
-            -P cmake/embed_headers.cmake
-    DEPENDS ${kernel_headers} cmake/embed_headers.cmake
+    COMMAND ${CMAKE_COMMAND} "-DFILES=${kernel_headers}" -DPREFIX=nd_kernel_header
+            -DOUTPUT=${kernel_text} -P cmake/embed_files.cmake
+    DEPENDS ${kernel_headers} cmake/embed_files.cmake
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     COMMENT "Embedding the GPU kernels' headers"
     VERBATIM)

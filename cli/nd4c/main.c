@@ -1,0 +1,82 @@
+/* The nd4c program: finds the command that is asked for, and explains the commands. */
+#include "commands.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const command *const commands[] = {&ops_command, &devices_command, NULL};
+
+static void print_usage(FILE *stream, const command *self) {
+    fprintf(stream, "Usage: nd4c %s%s%s\n", self->name, self->arguments[0] != '\0' ? " " : "",
+            self->arguments);
+}
+
+int refuse_word(const command *self, const char *word) {
+    fprintf(stderr, "nd4c %s: unexpected \"%s\"\n", self->name, word);
+    print_usage(stderr, self);
+    return EXIT_USAGE;
+}
+
+static void print_help(FILE *stream) {
+    fputs("Usage: nd4c COMMAND [ARGUMENT...]\n"
+          "A tensor runtime for ND4J, SameDiff and Deeplearning4j.\n\n",
+          stream);
+    for (const command *const *each = commands; *each != NULL; each++) {
+        fprintf(stream, "  %-10s %s\n", (*each)->name, (*each)->summary);
+    }
+    fputs("  --version  Show the version.\n"
+          "  --help     Show this text, or after a command, that command's.\n"
+          "\n"
+          "Examples:\n"
+          "  nd4c ops conv2d\n"
+          "  nd4c devices\n",
+          stream);
+}
+
+static bool asks_for_help(const char *word) {
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+static int run_command(const command *self, int count, char **words) {
+    for (int index = 0; index < count; index++) {
+        if (asks_for_help(words[index])) {
+            print_usage(stdout, self);
+            printf("%s\n\n%s", self->summary, self->details);
+            return EXIT_SUCCESS;
+        }
+    }
+    return self->run(count, words);
+}
+
+static int run(int count, char **words) {
+    if (count < 2) {
+        print_help(stderr);
+        return EXIT_USAGE;
+    }
+    if (asks_for_help(words[1])) {
+        print_help(stdout);
+        return EXIT_SUCCESS;
+    }
+    if (strcmp(words[1], "--version") == 0) {
+        puts("nd4c " ND4C_VERSION);
+        return EXIT_SUCCESS;
+    }
+    for (const command *const *each = commands; *each != NULL; each++) {
+        if (strcmp(words[1], (*each)->name) == 0) {
+            return run_command(*each, count - 2, words + 2);
+        }
+    }
+    fprintf(stderr, "nd4c: there is no command \"%s\". Try 'nd4c --help'.\n", words[1]);
+    return EXIT_USAGE;
+}
+
+int main(int count, char **words) {
+    int status = run(count, words);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        perror("nd4c: cannot write the output");
+        return EXIT_FAILURE;
+    }
+    return status;
+}

@@ -1,0 +1,29 @@
+# Defines the programs nd4c and nd4c-optest, which see only the public C API.
+find_package(ZLIB REQUIRED)
+find_library(JANSSON_LIBRARY jansson REQUIRED)
+find_library(NETTLE_LIBRARY nettle REQUIRED)
+
+function(nd4c_program name folder)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+    add_executable(${name}-program ${sources})
+    set_target_properties(${name}-program PROPERTIES OUTPUT_NAME ${name})
+    target_link_libraries(${name}-program PRIVATE nd4c ${JANSSON_LIBRARY})
+endfunction()
+
+nd4c_program(nd4c cli/nd4c)
+target_compile_definitions(nd4c-program PRIVATE ND4C_VERSION="${PROJECT_VERSION}")
+
+file(GLOB case_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} tests/cases/*.jsonl)
+set(case_text ${PROJECT_BINARY_DIR}/generated/builtin_cases.c)
+add_custom_command(
+    OUTPUT ${case_text}
+    COMMAND ${CMAKE_COMMAND} "-DFILES=${case_files}" -DPREFIX=builtin_file -DOUTPUT=${case_text}
+            -P cmake/embed_files.cmake
+    DEPENDS ${case_files} cmake/embed_files.cmake
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    COMMENT "Embedding the built-in op cases"
+    VERBATIM)
+
+nd4c_program(nd4c-optest cli/optest)
+target_sources(nd4c-optest-program PRIVATE ${case_text})
+target_link_libraries(nd4c-optest-program PRIVATE ${NETTLE_LIBRARY} ZLIB::ZLIB m)
