@@ -1,12 +1,15 @@
 # Builds the native parts of nd4c. buildnativeoperations.sh runs this, then builds the jars.
 cmake_minimum_required(VERSION 3.22)
-project(nd4c VERSION 0.1.0 LANGUAGES C CXX)
+project(nd4c VERSION 0.1.0 LANGUAGES C)
 
 option(ND4C_WERROR "Treat warnings as errors" OFF)
 option(ND4C_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(ND4C_LIBRARY_ONLY "Leave out the programs, the JNI library and the tests" OFF)
 set(ND4C_ONEDNN_INCLUDE "" CACHE PATH "The folder that holds oneDNN 3's headers")
 
+if(NOT ND4C_LIBRARY_ONLY)
+    enable_language(CXX) # for Google Test
+endif()
 include(cmake/compiler.cmake)
 include(cmake/runtime.cmake)
 
