@@ -1,0 +1,53 @@
+# shellcheck shell=bash
+# Adds up the results of several test runners into one last line, `N passed, N failed`.
+
+passed=0
+failed=0
+
+# Prints the numbers passed and failed in a log of ours, of Google Test or of JUnit.
+read_summary() {
+    awk '
+        /^[0-9]+ passed, [0-9]+ failed/ { passed = $1; failed = $3 }
+        /^\[  PASSED  \] [0-9]+ test/ { passed = $4 }
+        /^\[  FAILED  \] .* \([0-9]+ ms\)$/ { failed++ }
+        /Tests run: .* Skipped: [0-9]+$/ { failed = $6 + $8; passed = $4 - failed - $10 }
+        END { print passed + 0, failed + 0 }' "$1"
+}
+
+# tally COMMAND...: runs it and adds its results. A command that fails with no failed test to show,
+# as when it crashes, counts as one failure.
+tally() {
+    local log status=0 its_passed its_failed
+    log=$(mktemp)
+    (set -o pipefail && "$@" 2>&1 | tee "$log") || status=$?
+    read -r its_passed its_failed < <(read_summary "$log")
+    rm "$log"
+    if ((status != 0 && its_failed == 0)); then
+        echo "Failed with status $status: $*"
+        its_failed=1
+    fi
+    passed=$((passed + its_passed))
+    failed=$((failed + its_failed))
+}
+
+# tally_tests COMMAND...: the same, and running no test is a failure too.
+tally_tests() {
+    local before=$((passed + failed))
+    tally "$@"
+    if ((passed + failed == before)); then
+        echo "No test ran: $*"
+        failed=$((failed + 1))
+    fi
+}
+
+# tally_native_tests FOLDER: the Google Tests and the built-in op cases of one CMake build.
+tally_native_tests() {
+    tally_tests "$1/bin/nd4c-tests" --gtest_brief=1
+    tally_tests "$1/bin/nd4c-optest"
+}
+
+# Prints the total, and fails if any test did.
+report_total() {
+    echo "$passed passed, $failed failed"
+    ((failed == 0))
+}
