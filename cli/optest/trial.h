@@ -13,10 +13,10 @@ typedef enum trial_outputs {
 
 typedef struct trial {
     const char *name;
+    const int *aliases; /* for each given output, the input that it is; NULL for none */
     trial_outputs outputs;
     layout layout;
-    bool mixed;         /* each array takes the layout after that of the one before */
-    const int *aliases; /* for each given output, the input that it is; NULL for none */
+    bool mixed; /* each array takes the layout after that of the one before */
     bool may_change_inputs;
 } trial;
 
