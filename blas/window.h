@@ -12,6 +12,12 @@ enum {
     ND_MAX_SPATIAL = 3
 };
 
+/* The axes of an image or of weights of rank 3 to 5 as they lie in memory, slowest first. */
+static inline const int *nd_channels_last(int rank) {
+    static const int orders[][2 + ND_MAX_SPATIAL] = {{0, 2, 1}, {0, 2, 3, 1}, {0, 2, 3, 4, 1}};
+    return orders[rank - 3];
+}
+
 /* How a window moves over an image. Entries past the spatial rank are zero. */
 typedef struct nd_window {
     int64_t size[ND_MAX_SPATIAL];

@@ -1,0 +1,219 @@
+/* Runs each pass of a convolution on a vendor's kernel, or else as products of patches. */
+#include "ops/conv/convolve.h"
+
+#include "ops/linalg/product.h"
+
+enum {
+    /* Patches are stored for a product in pieces of about this many elements. */
+    PIECE = 1 << 21
+};
+
+enum {
+    IMAGE,
+    WEIGHTS,
+    RESULT,
+    TENSORS
+};
+
+/* A pass reads two of a convolution's tensors, and gives the third. */
+static const struct {
+    int first;
+    int second;
+    int output;
+} roles[] = {[ND_CONVOLVE] = {IMAGE, WEIGHTS, RESULT},
+             [ND_INPUT_GRADIENT] = {RESULT, WEIGHTS, IMAGE},
+             [ND_WEIGHTS_GRADIENT] = {IMAGE, RESULT, WEIGHTS}};
+
+typedef struct convolution {
+    nd_convolution_pass pass;
+    nd_geometry geometry;
+    int groups;
+    nd_value tensors[TENSORS];
+} convolution;
+
+/* ---- As matrix products ---- */
+
+/* [batch, channels, positions..., taps...] as one matrix for each group, with a row for each window
+ * and a column for each tap and channel. A result, which has no taps, is taken the same way. */
+static nd_value as_rows(nd_call *c, const convolution *job, nd_value x) {
+    int64_t shape[3 + 2 * ND_MAX_SPATIAL] = {x->shape[0], job->groups, x->shape[1] / job->groups};
+    int64_t rows = x->shape[0];
+    for (int axis = 2; axis < x->rank; axis++) {
+        shape[axis + 1] = x->shape[axis];
+        rows *= axis < 2 + job->geometry.rank ? x->shape[axis] : 1;
+    }
+    nd_value grouped = nd_reshape(c, x, x->rank + 1, shape);
+    grouped = nd_move_axis(c, nd_move_axis(c, grouped, 2, x->rank), 1, 0);
+    return nd_reshape(c, grouped, ND_SHAPE(job->groups, rows, x->count / rows / job->groups));
+}
+
+/* The inverse, for a value that has `channels` and either taps or none. */
+static nd_value from_rows(nd_call *c, const convolution *job, nd_value rows, int64_t channels,
+                          bool has_taps) {
+    const nd_geometry *geometry = &job->geometry;
+    int64_t shape[2 + 2 * ND_MAX_SPATIAL] = {job->tensors[RESULT]->shape[0]};
+    int rank = 1;
+    for (int axis = 0; axis < geometry->rank; axis++) {
+        shape[rank++] = geometry->positions[axis];
+    }
+    for (int axis = 0; has_taps && axis < geometry->rank; axis++) {
+        shape[rank++] = geometry->window.size[axis];
+    }
+    shape[rank++] = channels;
+    int64_t group_channels = channels / job->groups;
+    rows = nd_reshape(c, rows, ND_SHAPE(job->groups, rows->count / channels, group_channels));
+    return nd_move_axis(c, nd_reshape(c, nd_move_axis(c, rows, 0, 1), rank, shape), rank - 1, 1);
+}
+
+/* Adds the pass to its output tensor. */
+static void add_product(nd_call *c, const convolution *job) {
+    nd_value image = job->tensors[IMAGE];
+    nd_value result = job->tensors[RESULT];
+    nd_value weights = nd_move_axis(c, job->tensors[WEIGHTS], 1, image->rank - 1);
+    nd_value target =
+        job->pass == ND_WEIGHTS_GRADIENT ? weights : job->tensors[roles[job->pass].output];
+    const int64_t filters[] = {job->groups, weights->shape[0] / job->groups,
+                               weights->count / weights->shape[0]};
+    nd_value term = NULL;
+    if (job->pass == ND_INPUT_GRADIENT) {
+        term = nd_matmul(c, as_rows(c, job, result), nd_reshape(c, weights, 3, filters));
+        term = nd_fold_patches(c, &job->geometry, from_rows(c, job, term, image->shape[1], true));
+    } else {
+        nd_value rows = as_rows(c, job, nd_patches(c, &job->geometry, image, nd_integer(c, 0)));
+        if (job->pass == ND_CONVOLVE) {
+            term = nd_matmul(c, rows, nd_transpose_matrices(c, nd_reshape(c, weights, 3, filters)));
+            term = from_rows(c, job, term, result->shape[1], false);
+        } else {
+            term = nd_matmul(c, nd_transpose_matrices(c, as_rows(c, job, result)), rows);
+            term = nd_reshape(c, term, ND_SHAPE_OF(weights));
+        }
+    }
+    nd_assign(c, target, nd_add(c, target, term));
+}
+
+/* The part of a convolution that has only some of its images. */
+static convolution with_images(nd_call *c, convolution job, int64_t first, int64_t count) {
+    job.tensors[IMAGE] = nd_slice(c, job.tensors[IMAGE], 0, first, count, 1);
+    job.tensors[RESULT] = nd_slice(c, job.tensors[RESULT], 0, first, count, 1);
+    return job;
+}
+
+/* The part that has only some of its taps along an axis. */
+static convolution with_taps(nd_call *c, convolution job, int axis, int64_t first, int64_t count) {
+    job.tensors[WEIGHTS] = nd_slice(c, job.tensors[WEIGHTS], 2 + axis, first, count, 1);
+    job.geometry.window.size[axis] = count;
+    job.geometry.window.pad_before[axis] -= first * job.geometry.window.dilation[axis];
+    return job;
+}
+
+/* Adds the pass in pieces: runs of images, and where one is too large, runs of its taps. */
+static void add_pieces(nd_call *c, const convolution *job) {
+    const nd_geometry *geometry = &job->geometry;
+    double patches = (double)job->tensors[IMAGE]->shape[1];
+    for (int axis = 0; axis < geometry->rank; axis++) {
+        patches *= (double)geometry->positions[axis] * (double)geometry->window.size[axis];
+    }
+    int64_t batch = job->tensors[IMAGE]->shape[0];
+    int64_t images = nd_max(1, (int64_t)(PIECE / patches));
+    int64_t taps[ND_MAX_SPATIAL];
+    int64_t pieces = nd_divide_up(batch, images);
+    for (int axis = 0; axis < geometry->rank; axis++) {
+        int64_t size = geometry->window.size[axis];
+        patches /= (double)size;
+        taps[axis] = nd_min(size, nd_max(1, (int64_t)(PIECE / patches)));
+        patches *= (double)taps[axis];
+        pieces *= nd_divide_up(size, taps[axis]);
+    }
+    for (int64_t index = 0; index < pieces; index++) {
+        convolution piece = *job;
+        int64_t rest = index;
+        for (int axis = 0; axis < geometry->rank; axis++) {
+            int64_t size = geometry->window.size[axis];
+            int64_t first = rest % nd_divide_up(size, taps[axis]) * taps[axis];
+            rest /= nd_divide_up(size, taps[axis]);
+            piece = with_taps(c, piece, axis, first, nd_min(taps[axis], size - first));
+        }
+        piece = with_images(c, piece, rest * images, nd_min(images, batch - rest * images));
+        add_product(c, &piece);
+    }
+}
+
+/* ---- On a vendor's kernel ---- */
+
+/* A tensor as the vendors take it. They have no convolution over one axis, so it gets a second. */
+static nd_value for_vendors(nd_call *c, const convolution *job, int role) {
+    nd_value x = job->tensors[role];
+    x = x->rank == 3 ? nd_expand(c, x, 2) : x;
+    bool is_output = role == roles[job->pass].output;
+    /* oneDNN reorders weights itself, from any dense layout. */
+    bool is_reordered = role == WEIGHTS && c->device == ND_CPU && x->source == ND_STORED &&
+                        nd_is_dense(x->rank, x->shape, x->strides);
+    return is_output || is_reordered ? x : nd_dense(c, x, nd_channels_last(x->rank));
+}
+
+static bool try_vendor(nd_call *c, const convolution *job) {
+    const nd_window *window = &job->geometry.window;
+    nd_convolution_settings settings = {*window, job->pass, job->groups};
+    if (job->geometry.rank == 1) {
+        settings.window = (nd_window){.size = {1, window->size[0]},
+                                      .stride = {1, window->stride[0]},
+                                      .dilation = {1, window->dilation[0]},
+                                      .pad_before = {0, window->pad_before[0]},
+                                      .pad_after = {0, window->pad_after[0]}};
+    }
+    return nd_suits_vendors(&job->geometry) &&
+           nd_try_kernel(c, c->device == ND_CPU ? &nd_onednn_convolution : &nd_cudnn_convolution,
+                         &settings, sizeof settings,
+                         ND_OPERANDS(for_vendors(c, job, roles[job->pass].first),
+                                     for_vendors(c, job, roles[job->pass].second)),
+                         ND_OPERANDS(for_vendors(c, job, roles[job->pass].output)));
+}
+
+/* ---- The passes ---- */
+
+static nd_value run_pass(nd_call *c, convolution job, nd_value first, nd_value second,
+                         nd_image_shape shape) {
+    nd_dtype dtype = nd_promote(first->dtype, second->dtype);
+    nd_value *output = &job.tensors[roles[job.pass].output];
+    *output = nd_new_image(c, dtype, shape);
+    if (first->count == 0 || second->count == 0 || (*output)->count == 0) {
+        return *output;
+    }
+    job.tensors[roles[job.pass].first] = nd_cast(c, first, dtype);
+    job.tensors[roles[job.pass].second] = nd_cast(c, second, dtype);
+    if (try_vendor(c, &job)) {
+        return *output;
+    }
+    for (int role = 0; role < TENSORS; role++) {
+        job.tensors[role] = nd_widen(c, job.tensors[role]);
+    }
+    *output = nd_new_image(c, nd_compute_type(dtype), shape);
+    if (nd_compute_type(dtype) == dtype || !try_vendor(c, &job)) {
+        add_pieces(c, &job);
+    }
+    return nd_cast(c, *output, dtype);
+}
+
+nd_value nd_convolve(nd_call *c, const nd_geometry *geometry, int groups, nd_value input,
+                     nd_value weights) {
+    convolution job = {.pass = ND_CONVOLVE, .geometry = *geometry, .groups = groups};
+    return run_pass(
+        c, job, input, weights,
+        nd_image_shape_of(input->shape[0], weights->shape[0], geometry->rank, geometry->positions));
+}
+
+nd_value nd_convolve_input_gradient(nd_call *c, const nd_geometry *geometry, int groups,
+                                    nd_value gradient, nd_value weights) {
+    convolution job = {.pass = ND_INPUT_GRADIENT, .geometry = *geometry, .groups = groups};
+    return run_pass(c, job, gradient, weights,
+                    nd_image_shape_of(gradient->shape[0], weights->shape[1] * groups,
+                                      geometry->rank, geometry->image));
+}
+
+nd_value nd_convolve_weights_gradient(nd_call *c, const nd_geometry *geometry, int groups,
+                                      nd_value input, nd_value gradient) {
+    convolution job = {.pass = ND_WEIGHTS_GRADIENT, .geometry = *geometry, .groups = groups};
+    return run_pass(c, job, input, gradient,
+                    nd_image_shape_of(gradient->shape[1], input->shape[1] / groups, geometry->rank,
+                                      geometry->window.size));
+}
