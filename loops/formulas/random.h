@@ -4,6 +4,9 @@
 
 #include "loops/formulas/prelude.h"
 
+/* A uniform number is made of this many of the highest bits. */
+#define ND_RANDOM_FRACTION_BITS 23
+
 ND_INLINE uint32_t nd_rotate32(uint32_t bits, int count) {
     return (bits << count) | (bits >> (32 - count));
 }

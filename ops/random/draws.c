@@ -1,0 +1,95 @@
+/* Builds uniform and normal values from the hash of each index. */
+#include "ops/random/draws.h"
+
+#include "loops/formulas/random.h"
+
+nd_value nd_draw_indices(nd_call *c, int rank, const int64_t *shape, char order) {
+    int64_t count = 0;
+    nd_check(c, nd_shape_count(rank, shape, &count));
+    int64_t strides[ND_MAX_RANK] = {0};
+    nd_dense_strides(rank, shape, order, strides);
+    return nd_view(c, nd_iota(c, count), rank, shape, strides, 0);
+}
+
+static nd_value low_half(nd_call *c, uint64_t word) {
+    return nd_integer(c, (int32_t)(uint32_t)word);
+}
+
+/* A narrow float may round up to 1. */
+static nd_value rounded_fraction(nd_call *c, nd_value indices, nd_dtype dtype) {
+    const nd_random *random = c->arguments->random;
+    nd_require(c, random != NULL, "draws random numbers, but was given no generator");
+    nd_value bits = nd_map(c, ND_F_RANDOM_BITS, nd_cast(c, indices, ND_INT32),
+                           low_half(c, random->root), low_half(c, random->node));
+    nd_value unused = nd_integer(c, 32 - ND_RANDOM_FRACTION_BITS);
+    nd_value whole = nd_cast(c, nd_binary(c, ND_F_SHIFT_RIGHT_LOGICAL, bits, unused), ND_FLOAT32);
+    return nd_cast(c, nd_mul(c, whole, nd_real(c, 1.0 / (1 << ND_RANDOM_FRACTION_BITS))), dtype);
+}
+
+nd_value nd_draw_fraction(nd_call *c, nd_value indices, nd_dtype dtype) {
+    nd_value fraction = rounded_fraction(c, indices, dtype);
+    if (dtype != ND_FLOAT16 && dtype != ND_BFLOAT16) {
+        return fraction;
+    }
+    return nd_minimum(c, fraction, nd_real(c, 1 - (dtype == ND_FLOAT16 ? 0x1p-11 : 0x1p-8)));
+}
+
+/* The nearest value that the compute type holds. */
+static double computed(double value, nd_dtype dtype) {
+    return dtype == ND_FLOAT64 ? value : (float)value;
+}
+
+nd_value nd_draw_uniform(nd_call *c, nd_value indices, nd_dtype dtype, double from, double to) {
+    nd_value width = nd_real(c, computed(to, dtype) - computed(from, dtype));
+    return nd_add(c, nd_mul(c, rounded_fraction(c, indices, dtype), width), nd_real(c, from));
+}
+
+/* Box and Muller's method: two uniform draws give a point whose coordinates are normal. */
+typedef struct polar_point {
+    nd_value radius;
+    nd_value angle;
+} polar_point;
+
+static polar_point draw_point(nd_call *c, nd_value indices, nd_value half, nd_dtype dtype) {
+    const double least = 1e-5;
+    const double turn = 6.283185307179586;
+    nd_value first = nd_draw_uniform(c, indices, dtype, least, 1);
+    nd_value second = nd_draw_uniform(c, nd_add(c, indices, half), dtype, least, 1);
+    nd_value square = nd_mul(c, nd_unary(c, ND_F_LOG, first), nd_real(c, -2));
+    return (polar_point){nd_unary(c, ND_F_SQRT, square), nd_mul(c, second, nd_real(c, turn))};
+}
+
+static nd_value half_count(nd_call *c, nd_value indices) {
+    return nd_integer(c, nd_divide_up(indices->count, 2));
+}
+
+/* The first half of the elements takes the points' abscissas, and the second their ordinates. */
+nd_value nd_draw_normal(nd_call *c, nd_value indices, nd_dtype dtype) {
+    nd_value half = half_count(c, indices);
+    if (indices->count < INT32_MAX / 2) {
+        indices = nd_cast(c, indices, ND_INT32);
+    }
+    nd_value is_first = nd_less(c, indices, half);
+    nd_value pairs = nd_where(c, is_first, indices, nd_sub(c, indices, half));
+    polar_point point = draw_point(c, pairs, half, dtype);
+    nd_value cosine = nd_unary(c, ND_F_COS, point.angle);
+    nd_value sine = nd_unary(c, ND_F_SIN, point.angle);
+    return nd_mul(c, point.radius, nd_where(c, is_first, cosine, sine));
+}
+
+static nd_value if_within_two(nd_call *c, nd_value x, nd_value otherwise) {
+    return nd_where(c, nd_less_or_equal(c, nd_unary(c, ND_F_ABS, x), nd_real(c, 2)), x, otherwise);
+}
+
+nd_value nd_draw_truncated_normal(nd_call *c, nd_value indices, nd_dtype dtype) {
+    nd_value first = nd_draw_normal(c, indices, dtype);
+    polar_point point = draw_point(c, indices, half_count(c, indices), dtype);
+    nd_value second = nd_mul(c, point.radius, nd_unary(c, ND_F_COS, point.angle));
+    return if_within_two(c, first, if_within_two(c, second, nd_real(c, 0)));
+}
+
+void nd_finish_draws(nd_call *c, int64_t count) {
+    if (c->arguments->random) {
+        nd_random_advance(c->arguments->random, (uint64_t)count);
+    }
+}

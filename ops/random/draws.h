@@ -1,0 +1,25 @@
+/* Random values from the call's generator. A draw is a function of its index, so draws fuse with
+ * what uses them and are the same on every device. Each step is rounded to the float type `dtype`,
+ * as ND4J's are, so that a seed gives its values in every type. */
+#ifndef ND_OPS_RANDOM_DRAWS_H
+#define ND_OPS_RANDOM_DRAWS_H
+
+#include "libnd4j/compute.h"
+
+/* The index of each element of a shape, counting in order 'c' or 'f'. */
+nd_value nd_draw_indices(nd_call *c, int rank, const int64_t *shape, char order);
+
+/* Uniform in [0, 1), for each of the integer indices. */
+nd_value nd_draw_fraction(nd_call *c, nd_value indices, nd_dtype dtype);
+/* Uniform between `from` and `to`, which rounding may reach. */
+nd_value nd_draw_uniform(nd_call *c, nd_value indices, nd_dtype dtype, double from, double to);
+
+/* Standard normal. `indices` holds each index below its count once. */
+nd_value nd_draw_normal(nd_call *c, nd_value indices, nd_dtype dtype);
+/* Within two standard deviations: a value beyond them is drawn again, and then taken as 0. */
+nd_value nd_draw_truncated_normal(nd_call *c, nd_value indices, nd_dtype dtype);
+
+/* Moves the generator on. An op does it once, after its draws, with the count of its result. */
+void nd_finish_draws(nd_call *c, int64_t count);
+
+#endif
