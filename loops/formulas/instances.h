@@ -12,6 +12,12 @@
 
 #include "loops/formulas/conversions.h"
 
+#if defined(__CUDACC_RTC__) || defined(__FMA__) || defined(__ARM_FEATURE_FMA)
+#define ND_HAS_FMA 1
+#else
+#define ND_HAS_FMA 0
+#endif
+
 #define T ND_PASTE(nd_, TYPE_NAME)
 #define F(name) ND_PASTE(nd_##name##_, TYPE_NAME)
 #define UNSIGNED ND_PASTE(ND_PASTE(uint, WIDTH), _t)

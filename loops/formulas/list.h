@@ -93,6 +93,14 @@
     X(POPCOUNT, popcount, 1, SAME, 10)                      \
     X(RANDOM_BITS, random_bits, 3, SAME, 12)
 
+/* Formulas on floats whose rare cases need a branch, as X(CONSTANT, name, arity). Where
+ * nd_NAME_is_usual_TYPE holds, nd_NAME_usual_TYPE gives the same bits without one, so a strip that
+ * passes can vectorise. */
+#define ND_GUARDED_FORMULAS(X)                                                \
+    X(SIN, sin, 1)                                                            \
+    X(COS, cos, 1) X(TAN, tan, 1) X(FMOD, fmod, 2) X(FLOOR_MOD, floor_mod, 2) \
+        X(REMAINDER, remainder, 2)
+
 #define ND_FORMULAS(X) ND_NUMBER_FORMULAS(X) ND_REAL_FORMULAS(X) ND_INTEGER_FORMULAS(X)
 
 #endif

@@ -1,4 +1,17 @@
-/* Floating-point arithmetic. instances.h includes this once a type. */
+/* Floating-point arithmetic. instances.h includes this once a type.
+ *
+ * A formula has no branch, so that loops over it vectorise: it computes each case and then selects.
+ * The exceptions are lgamma and the rare cases of ND_GUARDED_FORMULAS. */
+
+#define BY_WIDTH(narrow, wide) ((T)(WIDTH == 32 ? (narrow) : (wide)))
+#define FRACTION_BITS (WIDTH == 32 ? 23 : 52)
+#define EXPONENT_BIAS (WIDTH == 32 ? 127 : 1023)
+/* From here on, every value is a whole number. */
+#define WHOLE BY_WIDTH(0x1p23, 0x1p52)
+/* Adding this to a far smaller value rounds it to a whole number, which the low bits then hold. */
+#define ROUNDER ((T)1.5 * WHOLE)
+#define ENDLESS F(from_bits)((UNSIGNED)(2 * EXPONENT_BIAS + 1) << FRACTION_BITS)
+#define NOT_A_NUMBER F(from_bits)((UNSIGNED)(4 * EXPONENT_BIAS + 3) << (FRACTION_BITS - 1))
 
 ND_INLINE T F(negate)(T x) {
     return -x;
@@ -35,6 +48,39 @@ ND_INLINE T F(sqrt)(T x) {
     return LIBM(sqrt)(x);
 }
 
+ND_INLINE T F(rsqrt)(T x) {
+    return 1 / F(sqrt)(x);
+}
+
+ND_INLINE T F(reciprocal)(T x) {
+    return 1 / x;
+}
+
+ND_INLINE T F(abs)(T x) {
+    return LIBM(fabs)(x);
+}
+
+ND_INLINE T F(with_sign)(T size, T sign) {
+    return LIBM(copysign)(size, sign);
+}
+
+/* Zeros and NaN give themselves. */
+ND_INLINE T F(sign)(T x) {
+    return F(abs)(x) > 0 ? F(with_sign)(1, x) : x;
+}
+
+ND_INLINE T F(is_nan)(T x) {
+    return x != x ? (T)1 : (T)0;
+}
+
+ND_INLINE T F(is_inf)(T x) {
+    return F(abs)(x) == ENDLESS ? (T)1 : (T)0;
+}
+
+ND_INLINE T F(is_finite)(T x) {
+    return F(abs)(x) < ENDLESS ? (T)1 : (T)0;
+}
+
 ND_INLINE T F(floor)(T x) {
     return LIBM(floor)(x);
 }
@@ -51,144 +97,60 @@ ND_INLINE T F(rint)(T x) {
     return LIBM(rint)(x);
 }
 
+/* Adding exactly a half would carry the largest value below a half up to 1. */
 ND_INLINE T F(round)(T x) {
-    return LIBM(round)(x);
-}
-
-ND_INLINE T F(exp)(T x) {
-    return LIBM(exp)(x);
-}
-
-ND_INLINE T F(expm1)(T x) {
-    return LIBM(expm1)(x);
-}
-
-ND_INLINE T F(log)(T x) {
-    return LIBM(log)(x);
-}
-
-ND_INLINE T F(log1p)(T x) {
-    return LIBM(log1p)(x);
-}
-
-ND_INLINE T F(sinh)(T x) {
-    return LIBM(sinh)(x);
-}
-
-ND_INLINE T F(cosh)(T x) {
-    return LIBM(cosh)(x);
-}
-
-ND_INLINE T F(tanh)(T x) {
-    return LIBM(tanh)(x);
-}
-
-ND_INLINE T F(asinh)(T x) {
-    return LIBM(asinh)(x);
-}
-
-ND_INLINE T F(acosh)(T x) {
-    return LIBM(acosh)(x);
-}
-
-ND_INLINE T F(atanh)(T x) {
-    return LIBM(atanh)(x);
-}
-
-ND_INLINE T F(sin)(T x) {
-    return LIBM(sin)(x);
-}
-
-ND_INLINE T F(cos)(T x) {
-    return LIBM(cos)(x);
-}
-
-ND_INLINE T F(tan)(T x) {
-    return LIBM(tan)(x);
-}
-
-ND_INLINE T F(asin)(T x) {
-    return LIBM(asin)(x);
-}
-
-ND_INLINE T F(acos)(T x) {
-    return LIBM(acos)(x);
-}
-
-ND_INLINE T F(atan)(T x) {
-    return LIBM(atan)(x);
-}
-
-ND_INLINE T F(erf)(T x) {
-    return LIBM(erf)(x);
-}
-
-ND_INLINE T F(erfc)(T x) {
-    return LIBM(erfc)(x);
-}
-
-ND_INLINE T F(lgamma)(T x) {
-    return LIBM(lgamma)(x);
-}
-
-ND_INLINE T F(pow)(T x, T y) {
-    return LIBM(pow)(x, y);
-}
-
-ND_INLINE T F(fmod)(T x, T y) {
-    return LIBM(fmod)(x, y);
-}
-
-ND_INLINE T F(remainder)(T x, T y) {
-    return LIBM(remainder)(x, y);
-}
-
-ND_INLINE T F(atan2)(T x, T y) {
-    return LIBM(atan2)(x, y);
-}
-
-ND_INLINE T F(abs)(T x) {
-    return LIBM(fabs)(x);
-}
-
-ND_INLINE T F(sign)(T x) {
-    return x > 0 ? 1 : (x < 0 ? -1 : x);
-}
-
-ND_INLINE T F(is_nan)(T x) {
-    return x != x ? (T)1 : (T)0;
-}
-
-ND_INLINE T F(is_finite)(T x) {
-    return x - x == 0 ? (T)1 : (T)0;
-}
-
-ND_INLINE T F(is_inf)(T x) {
-    return x == x && x - x != 0 ? (T)1 : (T)0;
-}
-
-ND_INLINE T F(rsqrt)(T x) {
-    return 1 / F(sqrt)(x);
-}
-
-ND_INLINE T F(reciprocal)(T x) {
-    return 1 / x;
-}
-
-ND_INLINE T F(sigmoid)(T x) {
-    return 1 / (1 + F(exp)(-x));
-}
-
-ND_INLINE T F(softplus)(T x) {
-    return F(maximum)(x, 0) + F(log1p)(F(exp)(-F(abs)(x)));
+    return F(trunc)(x + F(with_sign)((T)0.5 - (T)0.25 / WHOLE, x));
 }
 
 ND_INLINE T F(floor_divide)(T x, T y) {
     return F(floor)(x / y);
 }
 
-ND_INLINE T F(floor_mod)(T x, T y) {
-    return x - y * F(floor)(x / y);
+/* x y + z, rounded once where the processor can do that. */
+ND_INLINE T F(fma)(T x, T y, T z) {
+    return ND_HAS_FMA ? LIBM(fma)(x, y, z) : x * y + z;
+}
+
+ND_INLINE T F(high_half)(T x) {
+    T spread = x * BY_WIDTH(0x1p12 + 1, 0x1p27 + 1);
+    return spread - (spread - x);
+}
+
+/* What rounding took from x y, exactly. Without FMA, this is Dekker's product of halves. */
+ND_INLINE T F(product_error)(T x, T y) {
+    if (ND_HAS_FMA) {
+        return F(fma)(x, y, -(x * y));
+    }
+    T x_high = F(high_half)(x);
+    T y_high = F(high_half)(y);
+    T x_low = x - x_high;
+    T y_low = y - y_high;
+    return ((x_high * y_high - x * y) + x_high * y_low + x_low * y_high) + x_low * y_low;
+}
+
+/* What rounding took from larger + smaller, exactly. */
+ND_INLINE T F(sum_error)(T larger, T smaller) {
+    return (larger - (larger + smaller)) + smaller;
 }
 
 #include "loops/formulas/numbers.h"
+
+#if WIDTH == 32
+#include "loops/formulas/series_float32.h"
+#else
+#include "loops/formulas/series_float64.h"
+#endif
+
+#include "loops/formulas/exponentials.h"
+
+#include "loops/formulas/error_functions.h"
+#include "loops/formulas/remainders.h"
+#include "loops/formulas/trigonometry.h"
+
+#undef BY_WIDTH
+#undef FRACTION_BITS
+#undef EXPONENT_BIAS
+#undef WHOLE
+#undef ROUNDER
+#undef ENDLESS
+#undef NOT_A_NUMBER

@@ -1,0 +1,31 @@
+/* The error function, its complement, and the logarithm of gamma. reals.h includes this. */
+
+/* For |x| up to 1. */
+ND_INLINE T F(small_erf)(T x) {
+    return F(fma)(x, F(erf_series)(x * x), x);
+}
+
+/* For x from a half on. The square's rounding error would grow with x, so it is carried along. */
+ND_INLINE T F(large_erfc)(T x) {
+    T size = F(at_most)(x, BY_WIDTH(10.25, 27.3));
+    T series = F(erfc_series)((size - 3) / (size + 3));
+    T decay = F(exp_of_sum)(-(size * size), -F(product_error)(size, size));
+    return F(fma)(decay, series, decay) / F(fma)(2, size, 1);
+}
+
+ND_INLINE T F(erf)(T x) {
+    T small = F(small_erf)(x);
+    T large = 1 - F(large_erfc)(F(abs)(x));
+    return F(with_sign)(F(abs)(x) < 1 ? small : large, x);
+}
+
+ND_INLINE T F(erfc)(T x) {
+    T small = 1 - F(small_erf)(x);
+    T tail = F(large_erfc)(F(abs)(x));
+    T large = x < 0 ? 2 - tail : tail;
+    return F(abs)(x) < (T)0.5 ? small : large;
+}
+
+ND_INLINE T F(lgamma)(T x) {
+    return LIBM(lgamma)(x);
+}

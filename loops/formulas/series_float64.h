@@ -1,0 +1,142 @@
+/* Polynomials P for float64. Written by fit_series.py: edit that. */
+
+/* exp(x) = 1 + x + x^2 P(x) */
+ND_INLINE T F(exp_series)(T x) {
+    T sum = 2.0915602937466240e-09;
+    sum = F(fma)(sum, x, 2.5105260854637026e-08);
+    sum = F(fma)(sum, x, 2.7557271174573491e-07);
+    sum = F(fma)(sum, x, 2.7557255294799347e-06);
+    sum = F(fma)(sum, x, 2.4801587327845218e-05);
+    sum = F(fma)(sum, x, 1.9841269874903766e-04);
+    sum = F(fma)(sum, x, 1.3888888888882889e-03);
+    sum = F(fma)(sum, x, 8.3333333333261116e-03);
+    sum = F(fma)(sum, x, 4.1666666666666671e-02);
+    sum = F(fma)(sum, x, 1.6666666666666671e-01);
+    sum = F(fma)(sum, x, 5.0000000000000000e-01);
+    return sum;
+}
+
+/* 2 atanh(s) = 2 s + 2/3 s^3 + s^5 P(s^2) */
+ND_INLINE T F(log_series)(T x) {
+    T sum = 1.1723170160799075e-01;
+    sum = F(fma)(sum, x, 1.1706237148816372e-01);
+    sum = F(fma)(sum, x, 1.3334804663624336e-01);
+    sum = F(fma)(sum, x, 1.5384594963074136e-01);
+    sum = F(fma)(sum, x, 1.8181818335387601e-01);
+    sum = F(fma)(sum, x, 2.2222222221655907e-01);
+    sum = F(fma)(sum, x, 2.8571428571429364e-01);
+    sum = F(fma)(sum, x, 4.0000000000000002e-01);
+    return sum;
+}
+
+/* sin(s) = s + s^3 P(s^2) */
+ND_INLINE T F(sin_series)(T x) {
+    T sum = -7.5866824971577858e-13;
+    sum = F(fma)(sum, x, 1.6058531370931902e-10);
+    sum = F(fma)(sum, x, -2.5052106230882410e-08);
+    sum = F(fma)(sum, x, 2.7557319219334661e-06);
+    sum = F(fma)(sum, x, -1.9841269841265060e-04);
+    sum = F(fma)(sum, x, 8.3333333333333315e-03);
+    sum = F(fma)(sum, x, -1.6666666666666666e-01);
+    return sum;
+}
+
+/* cos(s) = 1 - s^2 / 2 + s^4 P(s^2) */
+ND_INLINE T F(cos_series)(T x) {
+    T sum = -1.1382611119025631e-11;
+    sum = F(fma)(sum, x, 2.0876145972635081e-09);
+    sum = F(fma)(sum, x, -2.7557317270310510e-07);
+    sum = F(fma)(sum, x, 2.4801587298762952e-05);
+    sum = F(fma)(sum, x, -1.3888888888887395e-03);
+    sum = F(fma)(sum, x, 4.1666666666666664e-02);
+    return sum;
+}
+
+/* asin(s) = s + s^3 P(s^2) */
+ND_INLINE T F(asin_series)(T x) {
+    T sum = 2.8757851367421566e-02;
+    sum = F(fma)(sum, x, -1.4851887071247204e-02);
+    sum = F(fma)(sum, x, 1.7400879442694021e-02);
+    sum = F(fma)(sum, x, 5.4575067186403581e-03);
+    sum = F(fma)(sum, x, 1.0322814350185779e-02);
+    sum = F(fma)(sum, x, 1.1479177415184906e-02);
+    sum = F(fma)(sum, x, 1.3971212973552933e-02);
+    sum = F(fma)(sum, x, 1.7352392720869973e-02);
+    sum = F(fma)(sum, x, 2.2372172942149889e-02);
+    sum = F(fma)(sum, x, 3.0381944138531247e-02);
+    sum = F(fma)(sum, x, 4.4642857146355429e-02);
+    sum = F(fma)(sum, x, 7.4999999999984329e-02);
+    sum = F(fma)(sum, x, 1.6666666666666669e-01);
+    return sum;
+}
+
+/* atan(s) = s + s^3 P(s^2) */
+ND_INLINE T F(atan_series)(T x) {
+    T sum = -1.1832505417555692e-05;
+    sum = F(fma)(sum, x, 1.3687248531481220e-04);
+    sum = F(fma)(sum, x, -7.5184725269738216e-04);
+    sum = F(fma)(sum, x, 2.6229778919060892e-03);
+    sum = F(fma)(sum, x, -6.5756833441516990e-03);
+    sum = F(fma)(sum, x, 1.2756172907694298e-02);
+    sum = F(fma)(sum, x, -2.0238706986393514e-02);
+    sum = F(fma)(sum, x, 2.7567942297344678e-02);
+    sum = F(fma)(sum, x, -3.3750132001619734e-02);
+    sum = F(fma)(sum, x, 3.8726402140426323e-02);
+    sum = F(fma)(sum, x, -4.3081196553304710e-02);
+    sum = F(fma)(sum, x, 4.7520867735766560e-02);
+    sum = F(fma)(sum, x, -5.2612657357094542e-02);
+    sum = F(fma)(sum, x, 5.8820749563712943e-02);
+    sum = F(fma)(sum, x, -6.6666364357776925e-02);
+    sum = F(fma)(sum, x, 7.6923053546786552e-02);
+    sum = F(fma)(sum, x, -9.0909089695574027e-02);
+    sum = F(fma)(sum, x, 1.1111111107234799e-01);
+    sum = F(fma)(sum, x, -1.4285714285648404e-01);
+    sum = F(fma)(sum, x, 1.9999999999999554e-01);
+    sum = F(fma)(sum, x, -3.3333333333333331e-01);
+    return sum;
+}
+
+/* erf(s) = s + s P(s^2) */
+ND_INLINE T F(erf_series)(T x) {
+    T sum = 5.9571761477489113e-11;
+    sum = F(fma)(sum, x, -1.1372848856791674e-09);
+    sum = F(fma)(sum, x, 1.4659775274047436e-08);
+    sum = F(fma)(sum, x, -1.6350312701054695e-07);
+    sum = F(fma)(sum, x, 1.6461000484121368e-06);
+    sum = F(fma)(sum, x, -1.4925595266831182e-05);
+    sum = F(fma)(sum, x, 1.2055331111642710e-04);
+    sum = F(fma)(sum, x, -8.5483269808337900e-04);
+    sum = F(fma)(sum, x, 5.2239776248180145e-03);
+    sum = F(fma)(sum, x, -2.6866170645076792e-02);
+    sum = F(fma)(sum, x, 1.1283791670954879e-01);
+    sum = F(fma)(sum, x, -3.7612638903183748e-01);
+    sum = F(fma)(sum, x, 1.2837916709551259e-01);
+    return sum;
+}
+
+/* (1 + 2 a) exp(a^2) erfc(a) = 1 + P((a - 3) / (a + 3)) */
+ND_INLINE T F(erfc_series)(T x) {
+    T sum = -1.5250031859976339e-08;
+    sum = F(fma)(sum, x, 2.2812055732459086e-08);
+    sum = F(fma)(sum, x, 1.1133566989316784e-07);
+    sum = F(fma)(sum, x, -1.2140240349691923e-07);
+    sum = F(fma)(sum, x, -6.2939345789696199e-07);
+    sum = F(fma)(sum, x, 3.4450616209463116e-07);
+    sum = F(fma)(sum, x, 3.4813408032432953e-06);
+    sum = F(fma)(sum, x, -7.2686605380860611e-07);
+    sum = F(fma)(sum, x, -2.0104312171114753e-05);
+    sum = F(fma)(sum, x, 4.9483822329619311e-06);
+    sum = F(fma)(sum, x, 1.2510033565038369e-04);
+    sum = F(fma)(sum, x, -1.0515963609280746e-04);
+    sum = F(fma)(sum, x, -7.7983243364258771e-04);
+    sum = F(fma)(sum, x, 1.8886903443845538e-03);
+    sum = F(fma)(sum, x, 2.5293918320448477e-03);
+    sum = F(fma)(sum, x, -2.3770514917861960e-02);
+    sum = F(fma)(sum, x, 6.8308027343106162e-02);
+    sum = F(fma)(sum, x, -1.1927366341533124e-01);
+    sum = F(fma)(sum, x, 1.2964515870278256e-01);
+    sum = F(fma)(sum, x, -4.7562294353450468e-02);
+    sum = F(fma)(sum, x, -1.3562110612458134e-01);
+    sum = F(fma)(sum, x, 2.5300805826972966e-01);
+    return sum;
+}
