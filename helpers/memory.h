@@ -11,6 +11,9 @@ nd_status nd_memory_allocate(nd_device device, size_t bytes, void **block);
 /* `bytes` is the size that was asked for. NULL is ignored. */
 void nd_memory_free(nd_device device, size_t bytes, void *block);
 
+/* The most that may be in use on the device: nd_set_memory_limit()'s, or the device's size. */
+size_t nd_memory_limit(nd_device device);
+
 /* Fails if a block of this size could never be had on the device. */
 nd_status nd_memory_check_size(nd_device device, size_t bytes);
 

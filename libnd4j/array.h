@@ -26,6 +26,8 @@ struct nd_array {
     nd_scalar constant; /* in the compute type of `dtype` */
 };
 
+/* An array with no elements is always ND_UNIFORM, so one that is ND_STORED has a storage. */
+
 /* Describes a view of a storage, after checking that it lies inside. It copies neither list and
  * adds no owner. `rank` may be ND_EMPTY_RANK, and `storage` NULL where there are no elements. */
 nd_status nd_array_describe(nd_storage *storage, nd_dtype dtype, int rank, const int64_t *shape,
@@ -33,6 +35,9 @@ nd_status nd_array_describe(nd_storage *storage, nd_dtype dtype, int rank, const
 
 /* A scalar that needs no storage. `value` is in the compute type of `dtype`. */
 nd_array nd_array_scalar(nd_dtype dtype, nd_scalar value);
+
+/* Copies a description, with its shape and strides in `room`, which holds twice its rank. */
+void nd_array_copy(const nd_array *array, nd_array *copy, int64_t *room);
 
 /* Copies a description into a public handle, which becomes an owner of the storage. */
 nd_status nd_array_keep(const nd_array *array, nd_array **handle);

@@ -20,7 +20,8 @@ typedef struct nd_call {
     const nd_value *in;
     int input_count;
     nd_device device;
-    bool inferring; /* only the results' types and shapes are wanted */
+    bool inferring;           /* only the results' types and shapes are wanted */
+    nd_dtype float32_results; /* the type that nd_return() gives a float32 result */
     struct nd_recording *recording;
 } nd_call;
 

@@ -22,10 +22,16 @@ typedef struct nd_formula_facts {
 
 extern const nd_formula_facts nd_formulas[ND_FORMULA_COUNT];
 
+/* ---- Single values, computed on the host just as a loop would ---- */
+
 /* Reads one element of a storage type as a value of its compute type. */
 nd_scalar nd_scalar_load(nd_dtype dtype, const void *element);
 
-/* Converts between compute types, as ND_CAST does. */
+/* The value that an array of type `to` would hold after assigning one of type `from`. Both are
+ * given in their compute types. */
 nd_scalar nd_scalar_cast(nd_scalar value, nd_dtype from, nd_dtype to);
+
+/* A formula of as many arguments as its arity, on a compute type that it is defined on. */
+nd_scalar nd_scalar_apply(nd_formula formula, nd_dtype dtype, const nd_scalar arguments[3]);
 
 #endif

@@ -1,0 +1,124 @@
+/* The operating system's memory and shared libraries. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): dladdr and MADV_HUGEPAGE need it */
+#endif
+#include "helpers/system.h"
+
+#include "helpers/status.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    CACHE_LINE = 64
+};
+
+static const char landmark = 0; /* an address inside this binary */
+
+static bool cut_at_last(char *path, char separator) {
+    char *last = strrchr(path, separator);
+    if (last != NULL) {
+        *last = '\0';
+    }
+    return last != NULL;
+}
+
+#ifdef _WIN32
+
+#include <malloc.h>
+#include <windows.h>
+
+size_t nd_system_memory_size(void) {
+    MEMORYSTATUSEX memory = {.dwLength = sizeof memory};
+    GlobalMemoryStatusEx(&memory);
+    return memory.ullTotalPhys;
+}
+
+void *nd_system_allocate(size_t bytes) {
+    return _aligned_malloc(bytes, CACHE_LINE);
+}
+
+void nd_system_free(void *block) {
+    _aligned_free(block);
+}
+
+void *nd_system_open_library(const char *path) {
+    HMODULE library = LoadLibraryA(path);
+    if (library == NULL) {
+        nd_set_error("%s: Windows error %lu", path, GetLastError());
+    }
+    return library;
+}
+
+void nd_system_close_library(void *library) {
+    FreeLibrary(library);
+}
+
+void *nd_system_find_symbol(void *library, const char *name) {
+    return (void *)GetProcAddress(library, name);
+}
+
+bool nd_system_own_folder(char *folder, size_t size) {
+    HMODULE self = NULL;
+    DWORD how =
+        GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT;
+    return GetModuleHandleExA(how, &landmark, &self) &&
+           GetModuleFileNameA(self, folder, (DWORD)size) > 0 && cut_at_last(folder, '\\');
+}
+
+#else
+
+#include <dlfcn.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    HUGE_PAGE = 2 << 20
+};
+
+size_t nd_system_memory_size(void) {
+    return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+}
+
+void *nd_system_allocate(size_t bytes) {
+    bool huge = bytes >= (size_t)2 * HUGE_PAGE;
+    void *block = NULL;
+    if (posix_memalign(&block, huge ? HUGE_PAGE : CACHE_LINE, bytes) != 0) {
+        return NULL;
+    }
+#ifdef MADV_HUGEPAGE
+    if (huge) {
+        madvise(block, bytes, MADV_HUGEPAGE); /* only advice: the block serves either way */
+    }
+#endif
+    return block;
+}
+
+void nd_system_free(void *block) {
+    free(block);
+}
+
+void *nd_system_open_library(const char *path) {
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (library == NULL) {
+        nd_set_error("%s", dlerror());
+    }
+    return library;
+}
+
+void nd_system_close_library(void *library) {
+    dlclose(library);
+}
+
+void *nd_system_find_symbol(void *library, const char *name) {
+    return dlsym(library, name);
+}
+
+bool nd_system_own_folder(char *folder, size_t size) {
+    Dl_info self;
+    return dladdr(&landmark, &self) != 0 &&
+           (size_t)snprintf(folder, size, "%s", self.dli_fname) < size && cut_at_last(folder, '/');
+}
+
+#endif

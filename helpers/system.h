@@ -1,0 +1,22 @@
+/* The operating system's memory and shared libraries, alike on POSIX and Windows. */
+#ifndef ND_HELPERS_SYSTEM_H
+#define ND_HELPERS_SYSTEM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+size_t nd_system_memory_size(void);
+
+/* A block aligned to a cache line, or NULL. */
+void *nd_system_allocate(size_t bytes);
+void nd_system_free(void *block);
+
+/* A library's handle, or NULL with the reason as the thread's last error. */
+void *nd_system_open_library(const char *path);
+void nd_system_close_library(void *library);
+void *nd_system_find_symbol(void *library, const char *name);
+
+/* The folder of the binary that holds the runtime. */
+bool nd_system_own_folder(char *folder, size_t size);
+
+#endif

@@ -1,0 +1,122 @@
+/* Nodes, each in one allocation with its operands, their shapes and its settings. */
+#include "libnd4j/node.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void nd_node_list_append(nd_node_list *list, nd_node *node) {
+    node->next = NULL;
+    node->previous = list->last;
+    *(list->last != NULL ? &list->last->next : &list->first) = node;
+    list->last = node;
+    list->count++;
+}
+
+void nd_node_list_remove(nd_node_list *list, nd_node *node) {
+    *(node->previous != NULL ? &node->previous->next : &list->first) = node->next;
+    *(node->next != NULL ? &node->next->previous : &list->last) = node->previous;
+    list->count--;
+}
+
+/* Copies `source`, broadcast to the shape of `shaped`, with its lists in `room`. */
+static void copy_operand(nd_array *copy, const nd_array *source, const nd_array *shaped,
+                         int64_t *room) {
+    int rank = shaped->rank;
+    for (int axis = 0, from = source->rank - rank; axis < rank; axis++, from++) {
+        room[axis] = shaped->shape[axis];
+        bool repeats = from < 0 || source->shape[from] != shaped->shape[axis];
+        room[rank + axis] = repeats ? 0 : source->strides[from];
+    }
+    *copy = *source;
+    copy->rank = rank;
+    copy->count = shaped->count;
+    copy->shape = room;
+    copy->strides = room + rank;
+    if (copy->storage != NULL) {
+        nd_storage_reference(copy->storage);
+    }
+}
+
+nd_node *nd_node_create(const nd_node *pattern, const nd_array *const *operands) {
+    bool broadcasts = pattern->kind == ND_NODE_MAP || pattern->kind == ND_NODE_FETCH;
+    size_t count = (size_t)pattern->count;
+    size_t tensors = pattern->kind == ND_NODE_KERNEL ? count : 0;
+    size_t words = 0;
+    for (size_t i = 0; i < count; i++) {
+        words += 2 * (size_t)operands[broadcasts ? 0 : i]->rank;
+    }
+    nd_node *node =
+        malloc(sizeof *node + count * sizeof *node->operands + tensors * sizeof *node->tensors +
+               words * sizeof(int64_t) + pattern->settings_size);
+    if (node == NULL) {
+        return NULL;
+    }
+    *node = *pattern;
+    node->tensors = (nd_tensor *)(node->operands + count);
+    int64_t *room = (int64_t *)(node->tensors + tensors);
+    for (size_t i = 0; i < count; i++) {
+        nd_array *copy = &node->operands[i].array;
+        copy_operand(copy, operands[i], operands[broadcasts ? 0 : i], room);
+        node->operands[i].fresh = copy->storage != NULL && copy->storage->maker != NULL;
+        room += 2 * (ptrdiff_t)copy->rank;
+    }
+    if (pattern->settings_size > 0) {
+        node->settings = memcpy(room, pattern->settings, pattern->settings_size);
+    }
+    return node;
+}
+
+void nd_node_enlist(nd_node *node, nd_node_list *list, nd_queue_set bit) {
+    for (int i = 0; i < node->count; i++) {
+        if (node->operands[i].array.storage != NULL && (*nd_node_marks(node, i) & bit) == 0) {
+            *nd_node_marks(node, i) |= bit;
+        }
+    }
+    nd_node_list_append(list, node);
+}
+
+void nd_node_redirect(nd_node *node, int output, const nd_array *view) {
+    nd_array *array = &node->operands[output].array;
+    nd_storage *old = array->storage;
+    copy_operand(array, view, view, (int64_t *)array->shape);
+    node->operands[output].fresh = view->storage->maker != NULL;
+    nd_storage_unreference(old);
+}
+
+void nd_node_free(nd_node *node) {
+    for (int i = 0; i < node->count; i++) {
+        if (node->operands[i].array.storage != NULL) {
+            nd_storage_unreference(node->operands[i].array.storage);
+        }
+    }
+    free(node);
+}
+
+bool nd_node_touches(const nd_node *node, int operand, const nd_array *view) {
+    const nd_array *array = &node->operands[operand].array;
+    if (node->kind == ND_NODE_FETCH && operand == 1 && view->storage != NULL) {
+        /* It may reach anywhere in its storage, and so in any that wraps the same memory. */
+        return array->storage == view->storage || (array->storage->pinned && view->storage->pinned);
+    }
+    return nd_array_overlaps(array, view);
+}
+
+bool nd_node_overwrites(const nd_node *node, int output) {
+    return (node->kind != ND_NODE_KERNEL || !node->kernel->updates) &&
+           nd_array_is_whole(&node->operands[output].array);
+}
+
+nd_launch nd_node_launch(nd_node *node) {
+    for (int i = 0; i < node->count; i++) {
+        const nd_array *array = &node->operands[i].array;
+        node->tensors[i] =
+            (nd_tensor){NULL, array->dtype, array->rank, array->shape, array->strides};
+    }
+    return (nd_launch){.device = node->device,
+                       .settings = node->settings,
+                       .settings_size = node->settings_size,
+                       .inputs = node->tensors + node->output_count,
+                       .input_count = node->count - node->output_count,
+                       .outputs = node->tensors,
+                       .output_count = node->output_count};
+}

@@ -1,0 +1,222 @@
+/* One pass backwards over the queue chooses the nodes, and one forwards groups and runs them. */
+#include "libnd4j/planner.h"
+
+#include "libnd4j/failure.h"
+#include "libnd4j/fusion.h"
+#include "libnd4j/shelf.h"
+#include "libnd4j/step.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_BUCKETS = 2048,
+    OLDEST = 16,     /* flushes that may pass a node over, which bounds the work of scanning it */
+    OPEN_GROUPS = 2, /* the second takes small side steps, so that they do not end the first */
+    MOST_OVERTAKERS = 8
+};
+
+typedef struct flush {
+    nd_node_list *queue;
+    nd_queue_set bit;
+    const nd_storage *target;
+    bool writing;
+    nd_status status;
+    nd_node_list finished; /* freed last, since they lend room to usages */
+    nd_node_list shelved;
+    int overtakers; /* the nodes that have gone ahead of the first group */
+    size_t bucket_mask;
+    nd_usage *buckets[MOST_BUCKETS];
+    nd_group groups[OPEN_GROUPS];
+} flush;
+
+static nd_usage *find_usage(flush *f, nd_node_operand *operand) {
+    const nd_storage *storage = operand->array.storage;
+    nd_usage **bucket = &f->buckets[((uintptr_t)storage / 16) & f->bucket_mask];
+    for (nd_usage *usage = *bucket; usage != NULL; usage = usage->next) {
+        if (usage->storage == storage) {
+            return usage;
+        }
+    }
+    bool wanted = storage == f->target;
+    operand->room = (nd_usage){.storage = storage,
+                               .next = *bucket,
+                               .live = wanted || storage->owners > 0,
+                               .run_writers = wanted,
+                               .run_readers = wanted && f->writing,
+                               .wanted = wanted};
+    *bucket = &operand->room;
+    return *bucket;
+}
+
+static int *count_of(const nd_node *node, int operand) {
+    nd_usage *usage = node->operands[operand].usage;
+    return operand < node->output_count ? &usage->writes : &usage->reads;
+}
+
+static void leave_queue(nd_node *node, nd_queue_set bit) {
+    for (int i = 0; i < node->count; i++) {
+        if (node->operands[i].usage != NULL && --*count_of(node, i) == 0) {
+            *nd_node_marks(node, i) &= ~bit;
+        }
+    }
+}
+
+/* Lets go of the storages at once, so that a temporary's memory serves the next step. */
+static void finish(flush *f, nd_node *node) {
+    leave_queue(node, f->bit);
+    for (int i = 0; i < node->count; i++) {
+        if (node->operands[i].usage != NULL) {
+            nd_storage_unreference(node->operands[i].array.storage);
+        }
+    }
+    nd_node_list_append(&f->finished, node);
+}
+
+/* Going backwards: whether anything later can see what the node writes. */
+static bool keep_if_live(nd_node *node) {
+    bool live = false;
+    for (int i = 0; i < node->output_count; i++) {
+        live |= node->operands[i].usage != NULL && node->operands[i].usage->live;
+    }
+    for (int i = 0; i < node->count && live; i++) {
+        if (node->operands[i].usage != NULL) {
+            node->operands[i].usage->live = i >= node->output_count || !nd_node_overwrites(node, i);
+        }
+    }
+    return live;
+}
+
+/* Going backwards: a node runs if it conflicts with the target or with a later node that runs. */
+static void select_if_needed(const flush *f, nd_node *node) {
+    node->selected = f->target == NULL || node->age++ >= OLDEST;
+    for (int i = 0; i < node->count; i++) {
+        const nd_usage *usage = node->operands[i].usage;
+        node->selected |=
+            usage != NULL && (i < node->output_count ? usage->run_writers : usage->run_readers);
+    }
+    for (int i = 0; i < node->count && node->selected; i++) {
+        nd_usage *usage = node->operands[i].usage;
+        if (usage != NULL) {
+            usage->run_writers = true;
+            usage->run_readers |= i < node->output_count;
+        }
+    }
+}
+
+static void choose_nodes(flush *f) {
+    nd_node_list dead = {0};
+    nd_node *previous = NULL;
+    for (nd_node *node = f->queue->last; node != NULL; node = previous) {
+        previous = node->previous;
+        for (int i = 0; i < node->count; i++) {
+            nd_node_operand *operand = &node->operands[i];
+            operand->usage = operand->array.storage != NULL ? find_usage(f, operand) : NULL;
+            if (operand->usage != NULL) {
+                ++*count_of(node, i);
+            }
+        }
+        if (keep_if_live(node)) {
+            select_if_needed(f, node);
+        } else {
+            nd_node_list_remove(f->queue, node);
+            nd_node_list_append(&dead, node);
+        }
+    }
+    /* Only now are the counts whole. */
+    while (dead.first != NULL) {
+        nd_node *node = dead.first;
+        nd_node_list_remove(&dead, node);
+        finish(f, node);
+    }
+}
+
+/* Runs the groups from the innermost out to `level`. */
+static void close_groups(flush *f, int level) {
+    for (int at = OPEN_GROUPS - 1; at >= level; at--) {
+        nd_group *group = &f->groups[at];
+        if (group->member_count == 0) {
+            continue;
+        }
+        nd_status status = nd_step_run(group);
+        f->status = status != ND_OK ? status : f->status;
+        for (int i = 0; i < group->member_count; i++) {
+            if (status == ND_OK && group->members[i].shelved) {
+                nd_node_list_append(&f->shelved, group->members[i].node);
+            } else {
+                finish(f, group->members[i].node);
+            }
+        }
+        group->member_count = 0;
+    }
+}
+
+static bool reads_a_failure(const nd_node *node) {
+    for (int i = node->output_count; i < node->count; i++) {
+        if (node->operands[i].usage != NULL && nd_has_failed(node->operands[i].array.storage)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void place(flush *f, nd_node *node) {
+    bool alone = reads_a_failure(node); /* so that it takes no healthy node down with it */
+    if (!alone && nd_group_join(&f->groups[0], node)) {
+        return;
+    }
+    int level = 0;
+    if (!alone && f->overtakers < MOST_OVERTAKERS &&
+        nd_group_may_be_overtaken(&f->groups[0], node)) {
+        if (nd_group_join(&f->groups[1], node)) {
+            return;
+        }
+        level = 1;
+    }
+    f->overtakers = level == 0 ? 0 : f->overtakers + 1;
+    close_groups(f, level);
+    nd_group_start(&f->groups[level], node);
+    if (f->groups[level].complete || reads_a_failure(node)) {
+        close_groups(f, level);
+    }
+}
+
+nd_status nd_plan_and_run(nd_node_list *queue, nd_queue_set bit, const nd_storage *target,
+                          bool writing) {
+    flush f; /* large, so only what is used is set */
+    f.queue = queue;
+    f.bit = bit;
+    f.target = target;
+    f.writing = writing;
+    f.status = ND_OK;
+    f.finished = f.shelved = (nd_node_list){0};
+    f.overtakers = 0;
+    size_t buckets = 8;
+    while (buckets < MOST_BUCKETS && buckets < 2 * (size_t)queue->count) {
+        buckets *= 2;
+    }
+    f.bucket_mask = buckets - 1;
+    memset(f.buckets, 0, buckets * sizeof(nd_usage *));
+    for (int level = 0; level < OPEN_GROUPS; level++) {
+        f.groups[level].member_count = 0;
+    }
+
+    choose_nodes(&f);
+    nd_node *next = NULL;
+    for (nd_node *node = queue->first; node != NULL; node = next) {
+        next = node->next;
+        if (node->selected) {
+            nd_node_list_remove(queue, node);
+            place(&f, node);
+        }
+    }
+    close_groups(&f, 0);
+    if (f.shelved.first != NULL) {
+        nd_shelf_put(&f.shelved, leave_queue, bit);
+    }
+    for (nd_node *node = f.finished.first; node != NULL; node = next) {
+        next = node->next;
+        free(node);
+    }
+    return f.status;
+}

@@ -1,0 +1,181 @@
+/* A fixed set of queues, dealt to threads in turn. Threads that share one take turns at its lock,
+ * and a queue outlives its threads, so nothing is lost or leaked when one exits. */
+#include "libnd4j/queue.h"
+
+#include "helpers/gpu.h"
+#include "helpers/memory.h"
+#include "helpers/settings.h"
+#include "helpers/status.h"
+#include "libnd4j/failure.h"
+#include "libnd4j/planner.h"
+#include "libnd4j/shelf.h"
+
+#include <pthread.h>
+
+/* A queue is run when it holds this many nodes, or this share of its device's memory. */
+enum {
+    QUEUE_COUNT = 63,
+    MOST_NODES = 1024,
+    MEMORY_SHARE = 16
+};
+
+typedef struct queue {
+    _Alignas(64) pthread_mutex_t lock;
+    nd_queue_set bit;
+    nd_node_list nodes;
+    size_t bytes; /* of the storages that may be alive only for the sake of its nodes */
+    atomic_bool full;
+} queue;
+
+static queue queues[QUEUE_COUNT];
+
+__attribute__((constructor)) static void start_queues(void) {
+    for (int i = 0; i < QUEUE_COUNT; i++) {
+        pthread_mutex_init(&queues[i].lock, NULL);
+        queues[i].bit = (nd_queue_set)1 << i;
+    }
+}
+
+static queue *own_queue(void) {
+    static atomic_uint threads;
+    static _Thread_local queue *own;
+    if (own == NULL) {
+        own = &queues[threads++ % QUEUE_COUNT];
+    }
+    return own;
+}
+
+static nd_status flush(queue *which, nd_storage *target, bool writing) {
+    pthread_mutex_lock(&which->lock);
+    nd_status status = nd_plan_and_run(&which->nodes, which->bit, target, writing);
+    which->bytes = 0; /* what stays was recorded since, or ages out within a few flushes */
+    which->full = false;
+    pthread_mutex_unlock(&which->lock);
+    return status;
+}
+
+/* A failure stays in the storages that it poisons, so its status can be dropped here. */
+static void flush_each(nd_queue_set set, nd_storage *target, bool writing) {
+    for (set &= ~ND_SHELF; set != 0; set &= set - 1) {
+        flush(&queues[__builtin_ctzll(set)], target, writing);
+    }
+}
+
+/* With the thread's own queue locked, brings any shelved work that conflicts with the access into
+ * it. Returns the other queues that conflict. */
+static nd_queue_set gather(queue *own, nd_storage *storage, bool writing) {
+    nd_queue_set conflicts = nd_conflicts(storage, writing);
+    while (conflicts & ND_SHELF) {
+        nd_shelf_take(storage, writing, &own->nodes, own->bit);
+        conflicts = nd_conflicts(storage, writing);
+    }
+    return conflicts & ~own->bit;
+}
+
+void nd_queue_settle(nd_storage *storage, bool writing) {
+    for (nd_queue_set set = nd_conflicts(storage, writing); set != 0;
+         set = nd_conflicts(storage, writing)) {
+        if (set & ND_SHELF) {
+            queue *own = own_queue();
+            pthread_mutex_lock(&own->lock);
+            gather(own, storage, writing);
+            pthread_mutex_unlock(&own->lock);
+        }
+        flush_each(set, storage, writing);
+    }
+}
+
+/* Clears the way for a node, with the thread's own queue locked. No thread holds two queues' locks,
+ * so it lets go while another queue runs, and then starts again. */
+static void clear_the_way(queue *own, const nd_node *node) {
+    int operand = 0;
+    while (operand < node->count) {
+        nd_storage *storage = node->operands[operand].array.storage;
+        bool writing = operand < node->output_count;
+        nd_queue_set others = storage != NULL ? gather(own, storage, writing) : 0;
+        operand++;
+        if (others != 0) {
+            pthread_mutex_unlock(&own->lock);
+            flush_each(others, storage, writing);
+            pthread_mutex_lock(&own->lock);
+            operand = 0;
+        }
+    }
+}
+
+/* An input of one element whose value the host knows becomes a constant, and so needs no upload. */
+static void inline_known_scalar(nd_array *input) {
+    nd_storage *storage = input->storage;
+    if (storage == NULL || storage->writers != 0 || (storage->current & (1U << ND_CPU)) == 0 ||
+        nd_has_failed(storage)) {
+        return;
+    }
+    for (int axis = 0; axis < input->rank; axis++) {
+        if (input->shape[axis] > 1 && input->strides[axis] != 0) {
+            return;
+        }
+    }
+    size_t place = (size_t)input->offset * nd_dtype_size(input->dtype);
+    input->constant = nd_scalar_load(input->dtype, (const char *)storage->host + place);
+    input->source = ND_UNIFORM;
+    input->storage = NULL;
+    nd_storage_unreference(storage);
+}
+
+static void append(queue *own, nd_node *node) {
+    for (int i = node->output_count; i < node->count && node->kind == ND_NODE_MAP; i++) {
+        inline_known_scalar(&node->operands[i].array);
+    }
+    for (int i = 0; i < node->count; i++) {
+        const nd_storage *storage = node->operands[i].array.storage;
+        if (storage != NULL && !node->operands[i].fresh &&
+            (nd_conflicts(storage, true) & own->bit) == 0) {
+            own->bytes += storage->bytes;
+        }
+    }
+    nd_node_enlist(node, &own->nodes, own->bit);
+    if (own->nodes.count >= MOST_NODES ||
+        own->bytes > nd_memory_limit(node->device) / MEMORY_SHARE) {
+        own->full = true;
+    }
+}
+
+void nd_queue_submit(nd_node_list *nodes) {
+    queue *own = own_queue();
+    pthread_mutex_lock(&own->lock);
+    while (nodes->first != NULL) {
+        nd_node *node = nodes->first;
+        clear_the_way(own, node);
+        nd_node_list_remove(nodes, node);
+        append(own, node);
+    }
+    pthread_mutex_unlock(&own->lock);
+}
+
+nd_status nd_queue_end_call(void) {
+    queue *own = own_queue();
+    if (nd_is_eager()) {
+        return flush(own, NULL, false);
+    }
+    if (own->full) {
+        flush(own, NULL, false);
+    }
+    return ND_OK;
+}
+
+nd_status nd_queue_flush_all(void) {
+    nd_status result = ND_OK;
+    for (int i = 0; i < QUEUE_COUNT; i++) {
+        nd_status status = flush(&queues[i], NULL, false);
+        result = status != ND_OK ? status : result;
+    }
+    return result;
+}
+
+nd_status nd_synchronize(void) {
+    ND_TRY(nd_queue_flush_all());
+    for (unsigned gpus = nd_chosen_gpus(); gpus != 0; gpus &= gpus - 1) {
+        ND_TRY(nd_gpu_wait(__builtin_ctz(gpus)));
+    }
+    return ND_OK;
+}

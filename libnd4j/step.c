@@ -1,0 +1,166 @@
+/* Runs one group: decides which results reach memory, finds that memory, and launches. */
+#include "libnd4j/step.h"
+
+#include "helpers/status.h"
+#include "libnd4j/failure.h"
+#include "libnd4j/program.h"
+
+/* A smaller result stays in the cache, where storing it costs less than keeping its recipe. */
+enum {
+    LEAST_TO_SHELVE = 1 << 14
+};
+
+/* Whether a member's node could be run later instead, to the same effect. `at_hand` says, for each
+ * view that earlier members write, whether it will be in memory or can be shelved too. */
+static bool can_shelve(const nd_group *group, int position, const bool *at_hand) {
+    const nd_member *member = &group->members[position];
+    const nd_node *node = member->node;
+    const nd_group_view *result = &group->views[member->views[0]];
+    const nd_node_operand *output = &node->operands[0];
+    if (node->kind != ND_NODE_MAP || node->was_shelved || output->array.count < LEAST_TO_SHELVE ||
+        result->loaded || result->reads == 0 || nd_view_is_awaited(result) ||
+        output->usage->writes > 1 || output->array.storage->current != 0 ||
+        nd_has_failed(output->array.storage) || !nd_array_is_whole(&output->array)) {
+        return false;
+    }
+    for (int i = 1; i < node->count; i++) {
+        const nd_usage *usage = node->operands[i].usage;
+        if (usage == NULL) {
+            continue;
+        }
+        const nd_group_view *input = &group->views[member->views[i]];
+        bool stays_as_it_is = usage->writes == input->writes && input->last_writer < position;
+        if (!stays_as_it_is || node->operands[i].array.storage->pinned ||
+            (input->writes > 0 && !at_hand[member->views[i]])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A result is stored if queued work or the host awaits it. If only a handle can reach it, it is
+ * shelved where it can be, with whatever unstored results it is made from. */
+static void choose_stores(nd_group *group, bool *stored) {
+    bool reachable[ND_MAX_VIEWS];
+    bool shelvable[ND_MAX_VIEWS];
+    bool at_hand[ND_MAX_VIEWS];
+    for (int i = 0; i < group->view_count; i++) {
+        stored[i] = reachable[i] = shelvable[i] = at_hand[i] = false;
+    }
+    for (int position = 0; position < group->member_count; position++) {
+        const nd_member *member = &group->members[position];
+        int i = member->views[0];
+        const nd_group_view *view = &group->views[i];
+        if (view->last_writer == position) {
+            reachable[i] = nd_view_operand(view)->array.storage->owners > 0;
+            shelvable[i] = can_shelve(group, position, at_hand);
+            stored[i] = nd_view_is_awaited(view) || (reachable[i] && !shelvable[i]) ||
+                        member->node->kind == ND_NODE_REDUCE;
+            at_hand[i] = stored[i] || shelvable[i];
+        }
+    }
+    for (int position = group->member_count - 1; position >= 0; position--) {
+        nd_member *member = &group->members[position];
+        member->shelved = reachable[member->views[0]] && shelvable[member->views[0]];
+        for (int i = 1; i < member->node->count && member->shelved; i++) {
+            if (member->views[i] >= 0) {
+                reachable[member->views[i]] = true;
+            }
+        }
+    }
+}
+
+static nd_status locate(const nd_array *array, nd_device device, bool with_contents, void **data) {
+    void *memory = NULL;
+    ND_TRY(nd_storage_locate(array->storage, device, with_contents, &memory));
+    *data = (char *)memory + (size_t)array->offset * nd_dtype_size(array->dtype);
+    return ND_OK;
+}
+
+static nd_status run_loop(nd_group *group) {
+    nd_device device = group->members[0].node->device;
+    bool stored[ND_MAX_VIEWS];
+    choose_stores(group, stored);
+    nd_loop loop;
+    const nd_group_view *views[ND_MAX_OPERANDS];
+    nd_program_build(group, stored, &loop, views);
+
+    bool whole[ND_MAX_OPERANDS];
+    int count = loop.operand_count;
+    for (int i = 0; i < count; i++) {
+        const nd_array *array = &nd_view_operand(views[i])->array;
+        whole[i] = !views[i]->loaded && nd_array_is_whole(array);
+        if (array->storage != NULL) {
+            ND_TRY(locate(array, device, !whole[i], &loop.operands[i].data));
+        }
+    }
+    ND_TRY(nd_loop_run(device, &loop));
+    for (int i = 0; i < count; i++) {
+        if (stored[views[i] - group->views]) {
+            nd_storage_written(nd_view_operand(views[i])->array.storage, device, whole[i]);
+        }
+    }
+    return ND_OK;
+}
+
+static nd_status run_kernel(nd_node *node) {
+    nd_launch launch = nd_node_launch(node);
+    for (int i = 0; i < node->count; i++) {
+        const nd_array *array = &node->operands[i].array;
+        if (array->storage != NULL) {
+            bool with_contents = i >= node->output_count || !nd_node_overwrites(node, i);
+            ND_TRY(locate(array, node->device, with_contents, &node->tensors[i].data));
+        }
+    }
+    ND_TRY(node->kernel->run(&launch));
+    for (int i = 0; i < node->output_count; i++) {
+        if (node->operands[i].array.storage != NULL) {
+            nd_storage_written(node->operands[i].array.storage, node->device,
+                               nd_node_overwrites(node, i));
+        }
+    }
+    return ND_OK;
+}
+
+static nd_failure *find_failed_input(const nd_group *group) {
+    for (int position = 0; position < group->member_count; position++) {
+        const nd_node *node = group->members[position].node;
+        for (int i = node->output_count; i < node->count; i++) {
+            nd_storage *storage = node->operands[i].array.storage;
+            nd_failure *failure = storage != NULL ? nd_failure_of(storage) : NULL;
+            if (failure != NULL) {
+                return failure;
+            }
+        }
+    }
+    return NULL;
+}
+
+static void poison_outputs(const nd_group *group, nd_failure *failure) {
+    for (int position = 0; position < group->member_count; position++) {
+        const nd_node *node = group->members[position].node;
+        for (int i = 0; i < node->output_count; i++) {
+            nd_storage *storage = node->operands[i].array.storage;
+            if (storage != NULL) {
+                nd_failure_spread(failure, storage,
+                                  node->operands[i].fresh || storage->current == 0);
+            }
+        }
+    }
+}
+
+nd_status nd_step_run(nd_group *group) {
+    nd_failure *failure = find_failed_input(group);
+    if (failure == NULL) {
+        nd_node *last = group->members[group->member_count - 1].node;
+        nd_status status = last->kind == ND_NODE_KERNEL ? run_kernel(last) : run_loop(group);
+        if (status == ND_OK) {
+            return ND_OK;
+        }
+        failure = nd_failure_create(last->op, status);
+    }
+    poison_outputs(group, failure);
+    nd_status status = nd_failure_describe(failure);
+    nd_failure_release(failure);
+    return status;
+}

@@ -1,0 +1,183 @@
+/* The life of a storage, and the coherence of its copies. A copy, once allocated, stays until the
+ * storage goes, so threads that race on an array may see stale values but never freed memory. */
+#include "helpers/gpu.h"
+#include "helpers/memory.h"
+#include "helpers/status.h"
+#include "libnd4j/failure.h"
+#include "libnd4j/queue.h"
+#include "libnd4j/shelf.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    LOCK_COUNT = 32
+};
+
+/* Each guards the allocation and copying of a share of all storages. */
+static pthread_mutex_t locks[LOCK_COUNT];
+
+__attribute__((constructor)) static void start_locks(void) {
+    for (int i = 0; i < LOCK_COUNT; i++) {
+        pthread_mutex_init(&locks[i], NULL);
+    }
+}
+
+nd_status nd_storage_create_unchecked(size_t bytes, nd_storage **storage) {
+    *storage = malloc(sizeof **storage);
+    if (*storage == NULL) {
+        return nd_fail(ND_OUT_OF_MEMORY, "out of memory for an array");
+    }
+    **storage = (nd_storage){.owners = 1, .references = 1, .bytes = bytes};
+    return ND_OK;
+}
+
+nd_status nd_storage_check_size(size_t bytes) {
+    nd_device device = ND_CPU;
+    ND_TRY(nd_get_device(&device));
+    return bytes <= nd_memory_limit(ND_CPU) ? ND_OK : nd_memory_check_size(device, bytes);
+}
+
+nd_status nd_storage_create(size_t bytes, nd_storage **storage) {
+    ND_TRY(nd_storage_check_size(bytes));
+    return nd_storage_create_unchecked(bytes, storage);
+}
+
+nd_status nd_storage_wrap(void *memory, size_t bytes, nd_storage **storage) {
+    ND_TRY(nd_storage_create_unchecked(bytes, storage));
+    (*storage)->host = memory;
+    (*storage)->borrowed = true;
+    (*storage)->pinned = true;
+    (*storage)->current = 1U << ND_CPU;
+    return ND_OK;
+}
+
+void nd_storage_reference(nd_storage *storage) {
+    atomic_fetch_add_explicit(&storage->references, 1, memory_order_relaxed);
+}
+
+void nd_storage_unreference(nd_storage *storage) {
+    if (--storage->references > 0) {
+        return;
+    }
+    nd_failure_clear(storage);
+    if (!storage->borrowed) {
+        nd_memory_free(ND_CPU, storage->bytes, storage->host);
+    }
+    for (nd_device gpu = 1; storage->gpus != NULL && gpu < ND_MAX_DEVICES; gpu++) {
+        nd_memory_free(gpu, storage->bytes, storage->gpus[gpu]);
+    }
+    free(storage->gpus);
+    free(storage);
+}
+
+void nd_storage_retain(nd_storage *storage) {
+    storage->owners++;
+}
+
+void nd_storage_release(nd_storage *storage) {
+    if (--storage->owners > 0) {
+        return;
+    }
+    if (storage->writers & ND_SHELF) {
+        nd_shelf_forget(storage);
+    }
+    nd_storage_unreference(storage);
+}
+
+size_t nd_storage_size(const nd_storage *storage) {
+    return storage->bytes;
+}
+
+static nd_status allocate(nd_storage *storage, nd_device device, void **memory) {
+    if (device != ND_CPU && storage->gpus == NULL) {
+        storage->gpus = calloc(ND_MAX_DEVICES, sizeof *storage->gpus);
+        if (storage->gpus == NULL) {
+            return nd_fail(ND_OUT_OF_MEMORY, "out of memory for an array");
+        }
+    }
+    void **copy = device == ND_CPU ? &storage->host : &storage->gpus[device];
+    if (*copy == NULL) {
+        ND_TRY(nd_memory_allocate(device, storage->bytes, copy));
+    }
+    *memory = *copy;
+    return ND_OK;
+}
+
+static nd_status fill_with_zeros(const nd_storage *storage, nd_device device, void *memory) {
+    if (storage->blank) {
+        return ND_OK;
+    }
+    if (device != ND_CPU) {
+        return nd_gpu_zero(device, memory, storage->bytes);
+    }
+    memset(memory, 0, storage->bytes);
+    return ND_OK;
+}
+
+/* Bytes pass from one GPU to another by way of the host. */
+static nd_status bring_up_to_date(nd_storage *storage, nd_device device, void *memory) {
+    unsigned current = storage->current;
+    if (current == 0) {
+        ND_TRY(fill_with_zeros(storage, device, memory));
+    } else if ((current & (1U << device)) == 0) {
+        if ((current & (1U << ND_CPU)) == 0) {
+            nd_device source = __builtin_ctz(current);
+            void *host = NULL;
+            ND_TRY(allocate(storage, ND_CPU, &host));
+            ND_TRY(nd_gpu_download(source, host, storage->gpus[source], storage->bytes));
+            storage->current |= 1U << ND_CPU;
+        }
+        if (device != ND_CPU) {
+            ND_TRY(nd_gpu_upload(device, memory, storage->host, storage->bytes));
+        }
+    }
+    storage->current |= 1U << device;
+    return ND_OK;
+}
+
+nd_status nd_storage_locate(nd_storage *storage, nd_device device, bool with_contents,
+                            void **memory) {
+    if (storage->current & (1U << device)) {
+        *memory = device == ND_CPU ? storage->host : storage->gpus[device];
+        return ND_OK;
+    }
+    pthread_mutex_t *lock = &locks[(uintptr_t)storage / sizeof *storage % LOCK_COUNT];
+    pthread_mutex_lock(lock);
+    nd_status status = allocate(storage, device, memory);
+    if (status == ND_OK && with_contents) {
+        status = bring_up_to_date(storage, device, *memory);
+    }
+    pthread_mutex_unlock(lock);
+    return status;
+}
+
+void nd_storage_written(nd_storage *storage, nd_device device, bool whole) {
+    atomic_store_explicit(&storage->current, 1U << device, memory_order_release);
+    if (whole) {
+        nd_failure_clear(storage);
+    }
+}
+
+nd_status nd_storage_host(nd_storage *storage, nd_access access, void **memory) {
+    if (nd_conflicts(storage, access != ND_READ) != 0) {
+        nd_queue_settle(storage, access != ND_READ);
+    }
+    if (access != ND_OVERWRITE && nd_has_failed(storage)) {
+        /* What depends on the failed op must be skipped before the failure counts as told. */
+        nd_queue_flush_all();
+        ND_TRY(nd_failure_report(storage));
+    }
+    ND_TRY(nd_storage_locate(storage, ND_CPU, access != ND_OVERWRITE, memory));
+    if (access != ND_READ) {
+        nd_storage_written(storage, ND_CPU, access == ND_OVERWRITE);
+    }
+    return ND_OK;
+}
+
+nd_status nd_storage_pin(nd_storage *storage, void **memory) {
+    ND_TRY(nd_storage_host(storage, ND_UPDATE, memory));
+    storage->pinned = true;
+    return ND_OK;
+}

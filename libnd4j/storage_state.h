@@ -1,0 +1,51 @@
+/* The inside of a storage, for the queue and the planner: who holds it, what work is pending on it,
+ * and where its bytes are. */
+#ifndef ND_LIBND4J_STORAGE_STATE_H
+#define ND_LIBND4J_STORAGE_STATE_H
+
+#include "libnd4j/storage.h"
+
+#include <stdatomic.h>
+
+/* The queues that hold work on a storage, one bit for each. The last bit is the shelf. */
+typedef uint64_t nd_queue_set;
+#define ND_SHELF ((nd_queue_set)1 << 63)
+
+typedef struct nd_failure nd_failure;
+
+struct nd_storage {
+    atomic_int owners;
+    atomic_int references; /* one for each operand of a node, and one for all the owners */
+    _Atomic nd_queue_set readers;
+    _Atomic nd_queue_set writers;
+    atomic_uint current; /* the devices whose copy is current; none while it was never written */
+    atomic_bool pinned;
+    bool borrowed; /* the host's copy is not ours to free */
+    bool blank;    /* it need not start as zeros */
+    bool lost;     /* its failure left nothing to go back to */
+    size_t bytes;
+    void *host;
+    void **gpus; /* by device; NULL until a GPU needs it */
+    nd_failure *_Atomic failure;
+    const void *maker;          /* the call that made it, until that call ends */
+    struct nd_node *recipe;     /* the shelved node that writes it */
+    struct nd_link *dependants; /* the shelved nodes that read it */
+};
+
+/* A storage of any size, which may never be allocated. */
+nd_status nd_storage_create_unchecked(size_t bytes, nd_storage **storage);
+
+/* Fails if neither the host nor the thread's device could hold that many bytes. */
+nd_status nd_storage_check_size(size_t bytes);
+
+void nd_storage_reference(nd_storage *storage);
+void nd_storage_unreference(nd_storage *storage);
+
+/* Gives the device's copy, allocating it if need be, and current if `with_contents`. */
+nd_status nd_storage_locate(nd_storage *storage, nd_device device, bool with_contents,
+                            void **memory);
+
+/* Notes that the device's copy was written, so that it alone is current. */
+void nd_storage_written(nd_storage *storage, nd_device device, bool whole);
+
+#endif

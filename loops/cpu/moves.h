@@ -1,0 +1,129 @@
+/* The strips that move elements between an operand's strides and a packed tile. Part of strips.c.
+ * Each is written once for any element size, which inlining makes a constant. */
+
+typedef uint32_t quad __attribute__((vector_size(16), aligned(1), may_alias));
+
+#ifdef __clang__
+#define SHUFFLE(x, y, ...) __builtin_shufflevector(x, y, __VA_ARGS__)
+#else
+#define SHUFFLE(x, y, ...) __builtin_shuffle(x, y, (quad){__VA_ARGS__})
+#endif
+
+/* Transposes a square whose lines are 16 bytes long, and `*_step` bytes apart. */
+ND_INLINE void transpose_square(int64_t size, char *to, int64_t to_step, const char *from,
+                                int64_t from_step) {
+    quad first = *(const quad *)from;
+    quad second = *(const quad *)(from + from_step);
+    if (size == 8) {
+        *(quad *)to = SHUFFLE(first, second, 0, 1, 4, 5);
+        *(quad *)(to + to_step) = SHUFFLE(first, second, 2, 3, 6, 7);
+        return;
+    }
+    quad third = *(const quad *)(from + 2 * from_step);
+    quad fourth = *(const quad *)(from + 3 * from_step);
+    quad upper_left = SHUFFLE(first, second, 0, 4, 1, 5);
+    quad upper_right = SHUFFLE(first, second, 2, 6, 3, 7);
+    quad lower_left = SHUFFLE(third, fourth, 0, 4, 1, 5);
+    quad lower_right = SHUFFLE(third, fourth, 2, 6, 3, 7);
+    *(quad *)to = SHUFFLE(upper_left, lower_left, 0, 1, 4, 5);
+    *(quad *)(to + to_step) = SHUFFLE(upper_left, lower_left, 2, 3, 6, 7);
+    *(quad *)(to + 2 * to_step) = SHUFFLE(upper_right, lower_right, 0, 1, 4, 5);
+    *(quad *)(to + 3 * to_step) = SHUFFLE(upper_right, lower_right, 2, 3, 6, 7);
+}
+
+/* For a target whose columns are adjacent, and a source whose rows are. Both sides are at least one
+ * square long, and the last square of each overlaps the one before it. */
+ND_INLINE void transpose(int64_t size, int rows, int columns, char *to, int64_t to_row,
+                         const char *from, int64_t from_column) {
+    int side = (int)(sizeof(quad) / size);
+    for (int next_column = 0; next_column < columns; next_column += side) {
+        int column = next_column + side <= columns ? next_column : columns - side;
+        for (int next_row = 0; next_row < rows; next_row += side) {
+            int row = next_row + side <= rows ? next_row : rows - side;
+            transpose_square(size, to + (row * to_row + column) * size, to_row * size,
+                             from + (column * from_column + row) * size, from_column * size);
+        }
+    }
+}
+
+ND_INLINE void move_line(int64_t size, int count, char *restrict to, int64_t to_step,
+                         const char *restrict from, int64_t from_step) {
+    for (int64_t i = 0; i < count; i++) {
+        memcpy(to + i * to_step * size, from + i * from_step * size, (size_t)size);
+    }
+}
+
+ND_INLINE void move_rows(int64_t size, int rows, int columns, char *to, nd_spacing to_spacing,
+                         const char *from, nd_spacing from_spacing) {
+    for (int row = 0; row < rows; row++) {
+        char *target = to + row * to_spacing.row * size;
+        const char *source = from + row * from_spacing.row * size;
+        /* The usual steps are spelt as constants, which lets the compiler vectorise them. */
+        if (to_spacing.column == 1 && from_spacing.column == 1) {
+            memcpy(target, source, (size_t)(columns * size));
+        } else if (to_spacing.column == 1 && from_spacing.column == 0) {
+            move_line(size, columns, target, 1, source, 0);
+        } else if (to_spacing.column == 1 && from_spacing.column == 2) {
+            move_line(size, columns, target, 1, source, 2);
+        } else {
+            move_line(size, columns, target, to_spacing.column, source, from_spacing.column);
+        }
+    }
+}
+
+ND_INLINE void move(int64_t size, int rows, int columns, char *to, nd_spacing to_spacing,
+                    const char *from, nd_spacing from_spacing) {
+    enum {
+        SQUARE = 4,
+        SHORT_ROW = 4
+    };
+    bool squares_fit = size >= 4 && rows >= SQUARE && columns >= SQUARE;
+    bool turn = squares_fit ? to_spacing.row == 1 && from_spacing.column == 1
+                            : columns <= SHORT_ROW && rows > columns;
+    if (turn) {
+        int old_rows = rows;
+        rows = columns;
+        columns = old_rows;
+        to_spacing = (nd_spacing){to_spacing.column, to_spacing.row};
+        from_spacing = (nd_spacing){from_spacing.column, from_spacing.row};
+    }
+    if (squares_fit && to_spacing.column == 1 && from_spacing.row == 1 && from_spacing.column > 1) {
+        transpose(size, rows, columns, to, to_spacing.row, from, from_spacing.column);
+    } else {
+        move_rows(size, rows, columns, to, to_spacing, from, from_spacing);
+    }
+}
+
+ND_INLINE void fetch(int64_t size, int rows, int columns, char *restrict to,
+                     const char *restrict from, nd_spacing spacing, const int64_t *offsets) {
+    for (int64_t row = 0; row < rows; row++, offsets += columns, to += columns * size) {
+        for (int64_t column = 0; column < columns; column++) {
+            int64_t place = row * spacing.row + column * spacing.column + offsets[column];
+            memcpy(to + column * size, from + place * size, (size_t)size);
+        }
+    }
+}
+
+#define SIZED_STRIPS(bits)                                                          \
+    static void move_##bits(int rows, int columns, void *to, nd_spacing to_spacing, \
+                            const void *from, nd_spacing from_spacing) {            \
+        move((bits) / 8, rows, columns, to, to_spacing, from, from_spacing);        \
+    }                                                                               \
+    static void fetch_##bits(int rows, int columns, void *to, const void *from,     \
+                             nd_spacing from_spacing, const int64_t *offsets) {     \
+        fetch((bits) / 8, rows, columns, to, from, from_spacing, offsets);          \
+    }
+
+SIZED_STRIPS(8)
+SIZED_STRIPS(16)
+SIZED_STRIPS(32)
+SIZED_STRIPS(64)
+
+static void count_block(int rows, int columns, int64_t *to, int64_t start, nd_spacing spacing) {
+    for (int row = 0; row < rows; row++, to += columns) {
+        int64_t value = start + row * spacing.row;
+        for (int column = 0; column < columns; column++, value += spacing.column) {
+            to[column] = value;
+        }
+    }
+}

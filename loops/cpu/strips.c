@@ -1,0 +1,123 @@
+/* The table of strips for one instruction set. The build compiles this file once for each, with
+ * ND_ISA as its name. */
+#include "loops/cpu/strips.h"
+
+#include "loops/formulas/instances.h"
+
+#ifdef __F16C__
+#include <immintrin.h>
+#endif
+
+#ifndef ND_ISA
+#define ND_ISA baseline
+#endif
+
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed" /* a formula that calls libm stays scalar */
+#endif
+
+#define UNUSED __attribute__((unused))
+
+#include "loops/cpu/folds.h"
+#include "loops/cpu/moves.h"
+
+/* ---- One loop for each function of one to three elements ---- */
+
+#define ARGUMENTS_1(in) ((const in *)x)[i]
+#define ARGUMENTS_2(in) ARGUMENTS_1(in), ((const in *)y)[i]
+#define ARGUMENTS_3(in) ARGUMENTS_2(in), ((const in *)z)[i]
+
+#define STRIP(function, arity, in, result)                                                  \
+    static void function##_strip(int count, void *out, const void *x, const void *y UNUSED, \
+                                 const void *z UNUSED) {                                    \
+        _Pragma("omp simd") for (int i = 0; i < count; i++) {                               \
+            ((result *)out)[i] = function(ARGUMENTS_##arity(in));                           \
+        }                                                                                   \
+    }
+
+#define ON_REALS(X, ...) X(ND_FLOAT32, float32, __VA_ARGS__) X(ND_FLOAT64, float64, __VA_ARGS__)
+#define ON_INTEGERS(X, ...)         \
+    X(ND_INT32, int32, __VA_ARGS__) \
+    X(ND_INT64, int64, __VA_ARGS__) X(ND_UINT64, uint64, __VA_ARGS__)
+#define ON_NUMBERS(X, ...) ON_REALS(X, __VA_ARGS__) ON_INTEGERS(X, __VA_ARGS__)
+
+/* Applies EACH, as it is defined at the time, to every formula and each of its types. */
+#define EACH_NUMBER(...) ON_NUMBERS(EACH, __VA_ARGS__)
+#define EACH_REAL(...) ON_REALS(EACH, __VA_ARGS__)
+#define EACH_INTEGER(...) ON_INTEGERS(EACH, __VA_ARGS__)
+#define EVERY_FORMULA \
+    ND_NUMBER_FORMULAS(EACH_NUMBER) ND_REAL_FORMULAS(EACH_REAL) ND_INTEGER_FORMULAS(EACH_INTEGER)
+
+#define EVERY_CAST(X)                  \
+    ON_NUMBERS(X, ND_INT32, int32)     \
+    ON_NUMBERS(X, ND_INT64, int64)     \
+    ON_NUMBERS(X, ND_UINT64, uint64)   \
+    ON_NUMBERS(X, ND_FLOAT32, float32) \
+    ON_NUMBERS(X, ND_FLOAT64, float64)
+
+#define EACH(dtype, type, constant, name, arity, result, cost) \
+    STRIP(nd_##name##_##type, arity, nd_##type, nd_##type)
+EVERY_FORMULA
+#undef EACH
+
+#define CAST_STRIP(from_dtype, from, to_dtype, to) STRIP(nd_##from##_to_##to, 1, nd_##from, nd_##to)
+EVERY_CAST(CAST_STRIP)
+
+#define STORAGE_STRIPS(dtype, name, stored, compute_dtype, compute) \
+    STRIP(nd_widen_##name, 1, stored, nd_##compute)                 \
+    STRIP(nd_narrow_##name, 1, nd_##compute, stored)
+ND_DTYPES(STORAGE_STRIPS)
+
+/* ---- float16 by the CPU's own instructions, which gcc does not vectorise by itself ---- */
+
+#ifdef __F16C__
+static void widen_with_f16c(int count, void *out, const void *x, const void *y, const void *z) {
+    float *values = out;
+    const uint16_t *elements = x;
+    int i = 0;
+    for (; i + 8 <= count; i += 8) {
+        _mm256_storeu_ps(values + i,
+                         _mm256_cvtph_ps(_mm_loadu_si128((const void *)(elements + i))));
+    }
+    nd_widen_float16_strip(count - i, values + i, elements + i, y, z);
+}
+
+static void narrow_with_f16c(int count, void *out, const void *x, const void *y, const void *z) {
+    uint16_t *elements = out;
+    const float *values = x;
+    int i = 0;
+    for (; i + 8 <= count; i += 8) {
+        __m128i narrow = _mm256_cvtps_ph(_mm256_loadu_ps(values + i), _MM_FROUND_TO_NEAREST_INT);
+        _mm_storeu_si128((void *)(elements + i), narrow);
+    }
+    nd_narrow_float16_strip(count - i, elements + i, values + i, y, z);
+}
+
+#define nd_widen_float16_strip widen_with_f16c
+#define nd_narrow_float16_strip narrow_with_f16c
+#endif
+
+/* ---- The table ---- */
+
+#define EACH(dtype, type, constant, name, arity, result, cost) \
+    [ND_F_##constant][dtype] = nd_##name##_##type##_strip,
+#define CAST_ENTRY(from_dtype, from, to_dtype, to) \
+    [from_dtype][to_dtype] = nd_##from##_to_##to##_strip,
+#define WIDEN_ENTRY(dtype, name, ...) [dtype] = nd_widen_##name##_strip,
+#define NARROW_ENTRY(dtype, name, ...) [dtype] = nd_narrow_##name##_strip,
+#define FOLD_ENTRY(reducer, formula, dtype, type, total) \
+    [reducer][dtype] = {formula##_each_##type, formula##_rows_##type},
+#define QUOTE_NOW(name) #name
+#define QUOTE(name) QUOTE_NOW(name)
+
+const nd_strips ND_PASTE(nd_strips_, ND_ISA) = {
+    .instruction_set = QUOTE(ND_ISA),
+    .apply = {EVERY_FORMULA},
+    .cast = {EVERY_CAST(CAST_ENTRY)},
+    .widen = {ND_DTYPES(WIDEN_ENTRY)},
+    .narrow = {ND_DTYPES(NARROW_ENTRY)},
+    .fold = {EVERY_FOLD(FOLD_ENTRY)},
+    .move = {[1] = move_8, [2] = move_16, [4] = move_32, [8] = move_64},
+    .fetch = {[1] = fetch_8, [2] = fetch_16, [4] = fetch_32, [8] = fetch_64},
+    .count = count_block,
+};

@@ -1,0 +1,53 @@
+/* Strips are the CPU's innermost loops: plain C over a short run of elements, compiled once for
+ * each instruction set. Everything else on the CPU only decides which strips to call. */
+#ifndef ND_LOOPS_CPU_STRIPS_H
+#define ND_LOOPS_CPU_STRIPS_H
+
+#include "loops/loop.h"
+
+/* out[i] = f(x[i], y[i], z[i]). `out` may be one of the inputs where their types agree. */
+typedef void nd_strip(int count, void *out, const void *x, const void *y, const void *z);
+
+/* How a block of rows and columns lies in memory, in elements. */
+typedef struct nd_spacing {
+    int64_t row;
+    int64_t column;
+} nd_spacing;
+
+typedef void nd_move(int rows, int columns, void *to, nd_spacing to_spacing, const void *from,
+                     nd_spacing from_spacing);
+
+/* A move into a packed block, each element from as much further on as `offsets` says. */
+typedef void nd_fetch(int rows, int columns, void *to, const void *from, nd_spacing from_spacing,
+                      const int64_t *offsets);
+
+/* Folds values into totals, which have the type nd_total_type() gives. */
+typedef struct nd_folds {
+    void (*each)(int count, void *totals, const void *values);             /* one total a value */
+    void (*rows)(int rows, int columns, void *totals, const void *values); /* one total a row */
+} nd_folds;
+
+static inline nd_dtype nd_total_type(nd_reducer reducer, nd_dtype dtype) {
+    return dtype == ND_FLOAT32 && (reducer == ND_SUM || reducer == ND_PRODUCT) ? ND_FLOAT64 : dtype;
+}
+
+typedef struct nd_strips {
+    const char *instruction_set;
+    nd_strip *apply[ND_FORMULA_COUNT][ND_DTYPE_COUNT];
+    nd_strip *cast[ND_DTYPE_COUNT][ND_DTYPE_COUNT]; /* from and to compute types */
+    nd_strip *widen[ND_DTYPE_COUNT];
+    nd_strip *narrow[ND_DTYPE_COUNT];
+    nd_folds fold[ND_MINIMUM + 1][ND_DTYPE_COUNT];
+    nd_move *move[sizeof(int64_t) + 1]; /* by the size of an element */
+    nd_fetch *fetch[sizeof(int64_t) + 1];
+    void (*count)(int rows, int columns, int64_t *to, int64_t start, nd_spacing spacing);
+} nd_strips;
+
+/* The strips of the best instruction set that the CPU has. ND4C_ISA=baseline or avx2 caps it. */
+const nd_strips *nd_cpu_strips(void);
+
+extern const nd_strips nd_strips_baseline;
+extern const nd_strips nd_strips_avx2;
+extern const nd_strips nd_strips_avx512;
+
+#endif

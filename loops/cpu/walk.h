@@ -1,0 +1,48 @@
+/* How the CPU cuts a loop's index space into tiles, and steps from one tile to the next.
+ *
+ * A tile is a block of rows and columns that fits the L1 cache. It is one row where rows are long,
+ * many where they are short, and near square where an operand is transposed. */
+#ifndef ND_LOOPS_CPU_WALK_H
+#define ND_LOOPS_CPU_WALK_H
+
+#include "loops/cpu/strips.h"
+
+/* One digit of a tile's number: a whole axis, or the blocks along the row or the column axis. */
+typedef struct nd_level {
+    int axis;
+    int step; /* positions along the axis from one tile to the next */
+    int64_t count;
+} nd_level;
+
+typedef struct nd_walk {
+    const nd_loop *loop;
+    int row_axis; /* -1 where a tile is one row */
+    int column_axis;
+    int rows; /* of a full tile */
+    int columns;
+    int level_count;
+    nd_level levels[ND_MAX_RANK]; /* slowest first; a reduction's kept axes come before the rest */
+    int64_t tiles;
+    int64_t tiles_in_a_fold; /* consecutive tiles that reduce into the same outputs */
+} nd_walk;
+
+/* Chooses tiles of at most `capacity` elements. */
+void nd_walk_plan(nd_walk *walk, const nd_loop *loop, int capacity);
+
+/* How an operand lies under a tile. */
+nd_spacing nd_walk_spacing(const nd_walk *walk, int operand);
+
+/* Whether a reduction folds along an axis. */
+bool nd_walk_reduces(const nd_walk *walk, int axis);
+
+typedef struct nd_cursor {
+    int rows; /* of this tile */
+    int columns;
+    int64_t offsets[ND_MAX_OPERANDS]; /* of its first element */
+    int64_t digits[ND_MAX_RANK];
+} nd_cursor;
+
+void nd_cursor_seek(nd_cursor *cursor, const nd_walk *walk, int64_t tile);
+void nd_cursor_advance(nd_cursor *cursor, const nd_walk *walk);
+
+#endif
