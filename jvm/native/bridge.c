@@ -1,0 +1,66 @@
+/* Registers the natives of dev.nd4c.jni.Native, and translates errors and types. */
+#include "jvm/native/bridge.h"
+
+static const int64_t dtype_codes[ND_DTYPE_COUNT] = {
+    [ND_BOOL] = 1,    [ND_FLOAT16] = 3, [ND_FLOAT32] = 5,   [ND_FLOAT64] = 6, [ND_INT8] = 7,
+    [ND_INT16] = 8,   [ND_INT32] = 9,   [ND_INT64] = 10,    [ND_UINT8] = 11,  [ND_UINT16] = 12,
+    [ND_UINT32] = 13, [ND_UINT64] = 14, [ND_BFLOAT16] = 17,
+};
+
+nd_status nd_jni_dtype(int64_t code, nd_dtype *dtype) {
+    for (nd_dtype each = ND_BOOL; each < ND_DTYPE_COUNT; each++) {
+        if (dtype_codes[each] == code) {
+            *dtype = each;
+            return ND_OK;
+        }
+    }
+    return nd_fail(ND_INVALID_ARGUMENT, "ND4J's data type %d is not a number or bool", (int)code);
+}
+
+int64_t nd_jni_dtype_code(nd_dtype dtype) {
+    return dtype_codes[dtype];
+}
+
+void nd_jni_throw(JNIEnv *env, const char *class_name) {
+    if ((*env)->ExceptionCheck(env)) {
+        return;
+    }
+    jclass type = (*env)->FindClass(env, class_name);
+    if (type != NULL) {
+        (*env)->ThrowNew(env, type, nd_last_error());
+    }
+}
+
+bool nd_jni_check(JNIEnv *env, nd_status status) {
+    if (status == ND_OUT_OF_MEMORY) {
+        /* DL4J looks for these words, to tell a full memory from a helper that does not work. */
+        nd_set_error("Failed to allocate memory: %s", nd_last_error());
+    }
+    if (status != ND_OK) {
+        nd_jni_throw(env, "org/nd4j/linalg/exception/ND4JIllegalStateException");
+    }
+    return status == ND_OK;
+}
+
+JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM *machine, void *reserved) {
+    (void)reserved;
+    JNIEnv *env = NULL;
+    if ((*machine)->GetEnv(machine, (void **)&env, JNI_VERSION_1_8) != JNI_OK) {
+        return JNI_ERR;
+    }
+    jclass owner = (*env)->FindClass(env, "dev/nd4c/jni/Native");
+    if (owner == NULL) {
+        return JNI_ERR;
+    }
+    const JNINativeMethod *lists[] = {nd_jni_call_methods,   nd_jni_element_methods,
+                                      nd_jni_handle_methods, nd_jni_op_methods,
+                                      nd_jni_random_methods, nd_jni_setting_methods};
+    for (size_t list = 0; list < sizeof(lists) / sizeof(lists[0]); list++) {
+        for (const JNINativeMethod *method = lists[list]; method->name != NULL; method++) {
+            if ((*env)->RegisterNatives(env, owner, method, 1) != JNI_OK) {
+                return JNI_ERR;
+            }
+        }
+    }
+    return JNI_VERSION_1_8;
+}

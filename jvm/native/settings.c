@@ -1,0 +1,73 @@
+/* The natives for the device, the threads and the runtime as a whole. */
+#include "helpers/gpu.h"
+#include "jvm/native/bridge.h"
+
+#include <stdio.h>
+
+/* Passes a Java string to a setter. Returns false with an exception pending. */
+static bool set(JNIEnv *env, nd_status (*setter)(const char *), jstring value) {
+    const char *text = (*env)->GetStringUTFChars(env, value, NULL);
+    if (text == NULL) {
+        return false;
+    }
+    nd_status status = setter(text);
+    (*env)->ReleaseStringUTFChars(env, value, text);
+    return nd_jni_check(env, status);
+}
+
+static void JNICALL configure(JNIEnv *env, jclass owner, jstring folder, jstring device_name) {
+    (void)owner;
+    if (set(env, nd_set_library_folder, folder) &&
+        (device_name == NULL || set(env, nd_set_device, device_name))) {
+        nd_device device = ND_CPU;
+        nd_jni_check(env, nd_get_device(&device)); /* reports a bad ND4C_DEVICE at the start */
+    }
+}
+
+static jstring JNICALL device_name(JNIEnv *env, jclass owner) {
+    (void)owner;
+    nd_device device = ND_CPU;
+    if (!nd_jni_check(env, nd_get_device(&device))) {
+        return NULL;
+    }
+    char name[ND_MESSAGE_SIZE] = "cpu";
+    if (device != ND_CPU) {
+        (void)snprintf(name, sizeof(name), "cuda:%d (%s)", device - 1,
+                       nd_gpu_describe(device)->name);
+    }
+    return (*env)->NewStringUTF(env, name);
+}
+
+static jint JNICALL threads(JNIEnv *env, jclass owner) {
+    (void)env;
+    (void)owner;
+    return nd_get_threads();
+}
+
+static void JNICALL set_threads(JNIEnv *env, jclass owner, jint count) {
+    (void)env;
+    (void)owner;
+    nd_set_threads(count);
+}
+
+static jlong JNICALL memory_in_use(JNIEnv *env, jclass owner) {
+    (void)owner;
+    nd_device device = ND_CPU;
+    nd_jni_check(env, nd_get_device(&device));
+    return (jlong)(nd_memory_in_use(ND_CPU) + (device == ND_CPU ? 0 : nd_memory_in_use(device)));
+}
+
+static void JNICALL synchronize(JNIEnv *env, jclass owner) {
+    (void)owner;
+    nd_jni_check(env, nd_synchronize());
+}
+
+const JNINativeMethod nd_jni_setting_methods[] = {
+    ND_JNI_METHOD("configure", "(Ljava/lang/String;Ljava/lang/String;)V", configure),
+    ND_JNI_METHOD("deviceName", "()Ljava/lang/String;", device_name),
+    ND_JNI_METHOD("threads", "()I", threads),
+    ND_JNI_METHOD("setThreads", "(I)V", set_threads),
+    ND_JNI_METHOD("memoryInUse", "()J", memory_in_use),
+    ND_JNI_METHOD("synchronize", "()V", synchronize),
+    {0},
+};

@@ -1,0 +1,65 @@
+package dev.nd4c;
+
+import dev.nd4c.jni.Native;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import org.nd4j.common.config.ND4JSystemProperties;
+import org.nd4j.nativeblas.NativeOps;
+import org.nd4j.nativeblas.NativeOpsHolder;
+
+/**
+ * Answers the few questions that ND4J and DL4J put straight to {@link NativeOps}. The other methods
+ * of that interface are libnd4j's own entry points, which only stock's backends call.
+ *
+ * <p>ND4J sees one device, and no CUDA devices to manage: the runtime places the data.
+ */
+final class DeviceQueries implements InvocationHandler {
+    private DeviceQueries() {
+    }
+
+    static void install() {
+        // Left to itself the holder would load stock's class and choose a thread count.
+        System.setProperty(ND4JSystemProperties.INIT_NATIVEOPS_HOLDER, "false");
+        Object answers = Proxy.newProxyInstance(
+                NativeOps.class.getClassLoader(), new Class<?>[] {NativeOps.class},
+                new DeviceQueries());
+        NativeOpsHolder.getInstance().setDeviceNativeOps((NativeOps) answers);
+    }
+
+    @Override
+    public Object invoke(Object proxy, Method method, Object[] arguments)
+            throws ReflectiveOperationException {
+        if (method.getDeclaringClass() == Object.class) {
+            return method.invoke(this, arguments);
+        }
+        switch (method.getName()) {
+            case "ompGetMaxThreads":
+            case "ompGetNumThreads":
+                return Native.threads();
+            case "setOmpNumThreads":
+                Native.setThreads((Integer) arguments[0]);
+                return null;
+            case "getDeviceName":
+                return Native.deviceName();
+            case "getAvailableDevices":
+            case "getDevice":
+            case "setDevice":
+            case "getDeviceMajor":
+            case "getDeviceMinor":
+            case "lastErrorCode":
+                return 0;
+            case "getDeviceFreeMemory":
+            case "getDeviceTotalMemory":
+                return 0L;
+            case "isP2PAvailable":
+            case "isExperimentalEnabled":
+                return false;
+            case "initializeDevicesAndFunctions":
+                return null;
+            default:
+                throw new UnsupportedOperationException(
+                        "nd4c has no libnd4j entry point " + method.getName());
+        }
+    }
+}

@@ -1,0 +1,200 @@
+package dev.nd4c.array;
+
+import com.google.flatbuffers.FlatBufferBuilder;
+import dev.nd4c.memory.Commits;
+import dev.nd4c.memory.Nd4cBuffer;
+import java.nio.LongBuffer;
+import org.nd4j.common.util.ArrayUtil;
+import org.nd4j.linalg.api.buffer.DataBuffer;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.memory.MemoryWorkspace;
+import org.nd4j.linalg.api.ndarray.BaseNDArrayProxy;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.ndarray.JvmShapeInfo;
+import org.nd4j.linalg.api.shape.LongShapeDescriptor;
+import org.nd4j.linalg.api.shape.Shape;
+import org.nd4j.linalg.exception.ND4JIllegalStateException;
+import org.nd4j.linalg.exception.Nd4jNoSuchWorkspaceException;
+import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.workspace.WorkspaceUtils;
+
+/** An array: a buffer and a layout, both plain Java objects that each call describes anew. */
+public final class Nd4cArray extends ArithmeticArray {
+    private static final long serialVersionUID = 1L;
+
+    /** The buffer is null for ND4J's empty array. */
+    Nd4cArray(DataBuffer buffer, long[] layout) {
+        data = buffer;
+        jvmShapeInfo = new JvmShapeInfo(layout);
+    }
+
+    /** An array of zeros. The workspace may be null. */
+    public static Nd4cArray zeros(
+            DataType type, long[] shape, char order, MemoryWorkspace workspace) {
+        return dense(Nd4cBuffer.zeros(type, Layouts.length(shape), workspace), shape, order);
+    }
+
+    /** An array that lies without gaps from the start of a buffer. */
+    public static Nd4cArray dense(DataBuffer buffer, long[] shape, char order) {
+        return view(buffer, shape, Layouts.denseStrides(shape, order), 0, 1, order, null);
+    }
+
+    /** An offset of 0 is the buffer's own. Any other counts from the start of its storage. */
+    public static Nd4cArray view(
+            DataBuffer buffer, long[] shape, long[] strides, long offset, char order) {
+        return view(buffer, shape, strides, offset, order, null);
+    }
+
+    /** The type may be null, and matters only where the buffer is absent or compressed. */
+    static Nd4cArray view(DataBuffer buffer, long[] shape, long[] strides, long offset, char order,
+            DataType type) {
+        long elementWiseStride = Shape.elementWiseStride(shape, strides, order == 'f');
+        return view(buffer, shape, strides, offset, elementWiseStride, order, type);
+    }
+
+    static Nd4cArray view(DataBuffer buffer, long[] shape, long[] strides, long offset,
+            long elementWiseStride, char order, DataType type) {
+        Shape.assertValidOrder(order);
+        long options = Layouts.options(type == null ? buffer.dataType() : type, buffer == null);
+        long[] layout = Layouts.encode(shape, strides, elementWiseStride, order, options);
+        if (offset == 0) {
+            return new Nd4cArray(buffer, layout);
+        }
+        long span = Math.max(0, Shape.lengthOfBuffer(shape, strides));
+        return new Nd4cArray(((Nd4cBuffer) buffer).view(offset, span), layout);
+    }
+
+    @Override
+    public DataBuffer shapeInfoDataBuffer() {
+        if (shapeInformation == null) {
+            shapeInformation = ShapeBuffers.of(shapeInfoJava());
+        }
+        return shapeInformation;
+    }
+
+    @Override
+    public LongBuffer shapeInfo() {
+        return LongBuffer.wrap(shapeInfoJava().clone());
+    }
+
+    @Override
+    public int elementWiseStride() {
+        return (int) jvmShapeInfo.getEws();
+    }
+
+    @Override
+    public LongShapeDescriptor shapeDescriptor() {
+        return LongShapeDescriptor.fromShape(
+                shape(), stride(), elementWiseStride(), ordering(), dataType(), isEmpty());
+    }
+
+    /** Finds the one offset that is wanted, where the base class lists them all. */
+    @Override
+    public INDArray tensorAlongDimension(long index, int... axes) {
+        boolean vector = rank() == 2 && (shape()[0] == 1 || shape()[1] == 1);
+        if (axes == null || Shape.wholeArrayDimension(axes) || axes.length >= rank() || isEmpty()
+                || vector) {
+            return super.tensorAlongDimension(index, axes);
+        }
+        return new Subarrays(this, axes).get(index);
+    }
+
+    @Override
+    public INDArray getScalar(int[] indices) {
+        return getScalar(ArrayUtil.toLongArray(indices));
+    }
+
+    /** The base class forgets a view's offset. */
+    @Override
+    public INDArray getScalar(long... indices) {
+        if (indices.length > rank()) {
+            throw new ND4JIllegalStateException(
+                    indices.length + " indices are too many for an array of rank " + rank());
+        }
+        long[] position = indices.clone();
+        for (int axis = 0; axis < position.length; axis++) {
+            position[axis] += position[axis] < 0 ? size(axis) : 0;
+        }
+        long first = offset() + Shape.getOffset(shapeInfoJava(), position);
+        return dense(((Nd4cBuffer) data).view(first, 1), new long[0], 'c');
+    }
+
+    @Override
+    public INDArray unsafeDuplication() {
+        return copyTo(Nd4j.getMemoryManager().getCurrentWorkspace());
+    }
+
+    @Override
+    public INDArray unsafeDuplication(boolean blocking) {
+        return unsafeDuplication();
+    }
+
+    @Override
+    public INDArray detach() {
+        return isAttached() ? copyTo(null) : this;
+    }
+
+    @Override
+    public INDArray leverage() {
+        MemoryWorkspace current = Nd4j.getMemoryManager().getCurrentWorkspace();
+        return leverageTo(current == null ? null : current.getParentWorkspace());
+    }
+
+    @Override
+    public INDArray leverageTo(String id, boolean mustExist) {
+        if (!isAttached()) {
+            return this;
+        }
+        if (Nd4j.getWorkspaceManager().checkIfWorkspaceExists(id)) {
+            return leverageTo(Nd4j.getWorkspaceManager().getWorkspaceForCurrentThread(id));
+        }
+        if (mustExist) {
+            throw new Nd4jNoSuchWorkspaceException(id);
+        }
+        return leverageTo(data.getParentWorkspace());
+    }
+
+    @Override
+    public INDArray migrate(boolean detachWithoutWorkspace) {
+        MemoryWorkspace current = Nd4j.getMemoryManager().getCurrentWorkspace();
+        if (current != null) {
+            return copyTo(current);
+        }
+        WorkspaceUtils.assertValidArray(this, "Cannot migrate INDArray");
+        return detachWithoutWorkspace ? detach() : this;
+    }
+
+    @Override
+    public void close() {
+        Commits.skipDuring(super::close);
+    }
+
+    @Override
+    public String getString(long index) {
+        throw new UnsupportedOperationException("An array of " + dataType() + " holds no strings");
+    }
+
+    @Override
+    protected int stringBuffer(FlatBufferBuilder builder, DataBuffer buffer) {
+        throw new UnsupportedOperationException("nd4c has no string arrays");
+    }
+
+    private INDArray leverageTo(MemoryWorkspace target) {
+        WorkspaceUtils.assertValidArray(this, "Cannot leverage INDArray to new workspace");
+        return !isAttached() || data.getParentWorkspace() == target ? this : copyTo(target);
+    }
+
+    /** Records a copy in the same order. A null workspace detaches it. */
+    private INDArray copyTo(MemoryWorkspace workspace) {
+        WorkspaceUtils.assertValidArray(this, "Cannot copy INDArray");
+        if (isEmpty()) {
+            return this;
+        }
+        Nd4j.getCompressor().autoDecompress(this);
+        return zeros(dataType(), shape(), ordering(), workspace).assign(this);
+    }
+
+    private Object writeReplace() {
+        return new BaseNDArrayProxy(this);
+    }
+}

@@ -1,0 +1,134 @@
+package dev.nd4c.blas;
+
+import dev.nd4c.array.Nd4cArray;
+import java.util.Arrays;
+import org.nd4j.linalg.api.blas.Level1;
+import org.nd4j.linalg.api.buffer.DataBuffer;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.ops.impl.reduce3.Dot;
+import org.nd4j.linalg.api.ops.impl.transforms.pairwise.arithmetic.Axpy;
+import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.indexing.NDArrayIndex;
+import org.nd4j.linalg.ops.transforms.Transforms;
+
+/** Vector routines, as ops. An array of any shape counts as the vector of its elements. */
+public final class Nd4cLevel1 implements Level1 {
+    @Override
+    public double dot(long count, double unused, INDArray x, INDArray y) {
+        return Nd4j.exec(new Dot(head("dot", count, x), head("dot", count, y))).getDouble(0);
+    }
+
+    @Override
+    public double dot(long count, DataBuffer x, int firstX, int stepX, DataBuffer y, int firstY,
+            int stepY) {
+        return dot(count, 1, vector(count, x, firstX, stepX), vector(count, y, firstY, stepY));
+    }
+
+    @Override
+    public double nrm2(INDArray x) {
+        return x.norm2Number().doubleValue();
+    }
+
+    @Override
+    public double asum(INDArray x) {
+        return x.norm1Number().doubleValue();
+    }
+
+    @Override
+    public double asum(long count, DataBuffer x, int first, int step) {
+        return asum(vector(count, x, first, step));
+    }
+
+    @Override
+    public int iamax(INDArray x) {
+        return Nd4j.argMax(Transforms.abs(x, true)).getInt(0);
+    }
+
+    @Override
+    public int iamax(long count, INDArray x, int step) {
+        return iamax(count, x.data(), 0, step);
+    }
+
+    @Override
+    public int iamax(long count, DataBuffer x, int first, int step) {
+        return iamax(vector(count, x, first, step));
+    }
+
+    @Override
+    public int iamin(INDArray x) {
+        return Nd4j.argMin(Transforms.abs(x, true)).getInt(0);
+    }
+
+    @Override
+    public void swap(INDArray x, INDArray y) {
+        try (INDArray oldX = x.dup()) {
+            copy(y, x);
+            copy(oldX, y);
+        }
+    }
+
+    @Override
+    public void copy(INDArray x, INDArray y) {
+        head("copy", x.length(), y).assign(x);
+    }
+
+    @Override
+    public void copy(long count, DataBuffer x, int firstX, int stepX, DataBuffer y, int firstY,
+            int stepY) {
+        copy(vector(count, x, firstX, stepX), vector(count, y, firstY, stepY));
+    }
+
+    @Override
+    public void axpy(long count, double alpha, INDArray x, INDArray y) {
+        INDArray sum = head("axpy", count, y);
+        Nd4j.exec(new Axpy(head("axpy", count, x), sum, sum, alpha));
+    }
+
+    @Override
+    public void axpy(long count, double alpha, DataBuffer x, int firstX, int stepX, DataBuffer y,
+            int firstY, int stepY) {
+        axpy(count, alpha, vector(count, x, firstX, stepX), vector(count, y, firstY, stepY));
+    }
+
+    @Override
+    public void scal(long count, double alpha, INDArray x) {
+        head("scal", count, x).muli(alpha);
+    }
+
+    @Override
+    public void rot(long count, INDArray x, INDArray y, double cosine, double sine) {
+        throw Nd4cBlas.lacks("rot");
+    }
+
+    @Override
+    public void rotg(INDArray a, INDArray b, INDArray cosine, INDArray sine) {
+        throw Nd4cBlas.lacks("rotg");
+    }
+
+    @Override
+    public void rotmg(INDArray d1, INDArray d2, INDArray b1, double b2, INDArray parameters) {
+        throw Nd4cBlas.lacks("rotmg");
+    }
+
+    @Override
+    public boolean supportsDataBufferL1Ops() {
+        return true;
+    }
+
+    private static INDArray vector(long count, DataBuffer buffer, int first, int step) {
+        return Nd4cArray.view(
+                buffer, new long[] {count}, new long[] {step}, buffer.offset() + first, 'c');
+    }
+
+    /** A view of the first {@code count} elements. */
+    private static INDArray head(String routine, long count, INDArray array) {
+        if (count == array.length()) {
+            return array;
+        }
+        if (count > array.length() || !array.isVector()) {
+            throw new IllegalArgumentException(routine + ": cannot take " + count
+                    + " elements from an array of shape " + Arrays.toString(array.shape()));
+        }
+        return array.reshape(array.length()).get(NDArrayIndex.interval(0, count));
+    }
+}

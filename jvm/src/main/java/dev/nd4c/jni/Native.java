@@ -1,0 +1,96 @@
+package dev.nd4c.jni;
+
+/**
+ * The runtime's entry points, implemented in jvm/native. Types are {@code DataType.toInt()} codes.
+ * A storage is known by a handle, which every method refuses once it has been released.
+ */
+public final class Native {
+    private static boolean started;
+
+    private Native() {
+    }
+
+    /** Loads the library and chooses the device. Later calls do nothing. */
+    public static synchronized void start() {
+        if (!started) {
+            configure(NativeLibraries.load().toString(), System.getProperty("nd4c.device"));
+            started = true;
+        }
+    }
+
+    /** A null device leaves the choice to ND4C_DEVICE. */
+    private static native void configure(String libraryFolder, String device);
+
+    /** "cpu", or "cuda:N" and the GPU's name. */
+    public static native String deviceName();
+
+    public static native int threads();
+
+    public static native void setThreads(int count);
+
+    /** The bytes allocated on the host and on the chosen device. */
+    public static native long memoryInUse();
+
+    /** Runs the queued work and waits for it. */
+    public static native void synchronize();
+
+    public static native long storageCreate(long bytes);
+
+    public static native long storageWrap(long address, long bytes);
+
+    public static native void storageRelease(long handle);
+
+    public static native void storageReleaseAll(long[] handles, int count);
+
+    /** Returns the address of the host's copy, and makes ops on the storage run at once. */
+    public static native long storagePin(long handle);
+
+    public static native double getDouble(long handle, int type, long index);
+
+    public static native long getLong(long handle, int type, long index);
+
+    public static native void putDouble(long handle, int type, long index, double value);
+
+    public static native void putLong(long handle, int type, long index, long value);
+
+    /** Converts {@code count} elements into a primitive array that holds {@code valueType}. */
+    public static native void read(
+            long handle, int type, long first, Object values, int valueType, int count);
+
+    /** Converts {@code count} elements from a primitive array that holds {@code valueType}. */
+    public static native void write(
+            long handle, int type, long first, Object values, int valueType, int count);
+
+    /** The number of declarable ops. */
+    public static native int opCount();
+
+    public static native String opName(int index);
+
+    /** Separated by spaces. */
+    public static native String opSynonyms(int index);
+
+    public static native long opFind(String name);
+
+    public static native long opFindNumbered(String kind, int number);
+
+    /** The hash; the least inputs, outputs, integers and reals; and 1 if it may run in place. */
+    public static native long[] opDescribe(String name);
+
+    /**
+     * Checks and queues the call that {@code words} encodes (see {@code Call}), or only infers its
+     * results. Returns the encoded results, or null where the call brought its outputs.
+     */
+    public static native long[] opRun(long[] words, int length, boolean infer);
+
+    /** The draws that a generator's state gives at an index. */
+    public static native long randomBits32(long root, long node, long index);
+
+    public static native long randomBits64(long root, long node, long index);
+
+    public static native float randomFloat(long root, long node, long index);
+
+    public static native double randomDouble(long root, long node, long index);
+
+    /** The node state after {@code count} draws. */
+    public static native long randomAdvance(long root, long node, long count);
+}

@@ -1,0 +1,239 @@
+package dev.nd4c.memory;
+
+import dev.nd4c.exec.Call;
+import dev.nd4c.exec.Ops;
+import dev.nd4c.jni.Native;
+import java.lang.ref.Reference;
+import org.bytedeco.javacpp.Pointer;
+import org.bytedeco.javacpp.indexer.Indexer;
+import org.nd4j.linalg.api.buffer.DataBuffer;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.memory.MemoryWorkspace;
+import org.nd4j.linalg.exception.ND4JIllegalStateException;
+import org.nd4j.linalg.factory.Nd4j;
+
+/**
+ * A run of elements of any numeric type or bool in a {@link Storage}. A view is a plain Java
+ * object, and its offset counts from the start of the storage. Asking for a pointer, an indexer or
+ * an NIO buffer pins the storage, after which ops on it run at once.
+ */
+public final class Nd4cBuffer extends HostElements {
+    private static final long serialVersionUID = 1L;
+
+    private transient Storage storage;
+
+    private Nd4cBuffer(Storage storage, DataType type, long length, MemoryWorkspace workspace) {
+        this.type = type;
+        this.length = length;
+        allocationMode = AllocationMode.MIXED_DATA_TYPES;
+        underlyingLength = length;
+        initTypeAndSize();
+        attach(storage, workspace);
+    }
+
+    /** A buffer of zeros. The workspace may be null. */
+    public static Nd4cBuffer zeros(DataType type, long length, MemoryWorkspace workspace) {
+        return new Nd4cBuffer(
+                Storage.create(bytes(type, length), workspace), type, length, workspace);
+    }
+
+    /** Takes over a storage that an op made. The workspace may be null. */
+    public static Nd4cBuffer adopt(
+            long handle, DataType type, long length, MemoryWorkspace workspace) {
+        return new Nd4cBuffer(
+                Storage.adopt(handle, bytes(type, length), workspace), type, length, workspace);
+    }
+
+    /** Shares a program's own memory. */
+    static Nd4cBuffer wrap(Pointer memory, DataType type, long length) {
+        Storage shared = Storage.wrap(memory.address(), bytes(type, length), memory);
+        return new Nd4cBuffer(shared, type, length, null);
+    }
+
+    /** A view of {@code count} elements, from element {@code first} of the storage. */
+    public Nd4cBuffer view(long first, long count) {
+        if (first < 0 || count < 0) {
+            throw new IllegalArgumentException(
+                    "A view needs an offset and a length of at least 0, not " + first + " and "
+                            + count);
+        }
+        if (wasClosed()) {
+            throw new IllegalArgumentException("Cannot view a buffer that was closed");
+        }
+        Nd4cBuffer view = new Nd4cBuffer(storage, type, count, parentWorkspace);
+        view.offset = first;
+        view.originalOffset = first;
+        view.underlyingLength = underlyingLength;
+        view.workspaceGenerationId = workspaceGenerationId;
+        view.originalBuffer = originalBuffer == null ? this : originalBuffer;
+        // Not this, so that views of views do not keep a chain of buffers alive.
+        view.wrappedDataBuffer = view.originalBuffer;
+        return view;
+    }
+
+    @Override
+    public Storage storage() {
+        return storage;
+    }
+
+    /** Records a copy of the first {@code count} elements of another buffer. */
+    void copyFrom(Nd4cBuffer source, long count) {
+        long[] shape = {count};
+        long[] strides = {1};
+        Call.of(Ops.COPY).input(source, shape, strides).output(this, shape, strides).run();
+    }
+
+    @Override
+    public DataBuffer dup() {
+        Nd4cBuffer copy = zeros(type, length, null);
+        copy.copyFrom(this, length);
+        return copy;
+    }
+
+    @Override
+    public void assign(DataBuffer source) {
+        if (source instanceof Nd4cBuffer && source.length() == length) {
+            copyFrom((Nd4cBuffer) source, length);
+        } else {
+            super.assign(source);
+        }
+    }
+
+    /** Moves to a new storage. Views made before keep the old one. */
+    @Override
+    public DataBuffer reallocate(long newLength) {
+        Nd4cBuffer resized = zeros(type, newLength, parentWorkspace);
+        resized.copyFrom(this, Math.min(length, newLength));
+        length = newLength;
+        becomeRootOf(resized.storage);
+        return this;
+    }
+
+    /** Called with the type and length of a stream whose elements are about to be read. */
+    @Override
+    public void pointerIndexerByCurrentType(DataType streamType) {
+        type = streamType;
+        initTypeAndSize();
+        if (storage == null || storage.bytes() < bytes(type, offset + length)) {
+            becomeRootOf(Storage.create(bytes(type, length), parentWorkspace));
+        }
+    }
+
+    @Override
+    public boolean sameUnderlyingData(DataBuffer other) {
+        return other instanceof Nd4cBuffer && ((Nd4cBuffer) other).storage == storage;
+    }
+
+    /** The start of the storage, as ND4J's NIO methods expect: they add the offset. */
+    @Override
+    public Pointer pointer() {
+        return Pointers.typed(pin(), type, capacity());
+    }
+
+    /** The first element of this buffer. */
+    @Override
+    public Pointer addressPointer() {
+        return Pointers.typed(pin() + offset * elementSize, type, capacity() - offset);
+    }
+
+    @Override
+    public Indexer indexer() {
+        return Pointers.indexer(addressPointer(), type);
+    }
+
+    /** Identifies the memory for ND4J's profiler, without pinning it. It is not an address. */
+    @Override
+    public long platformAddress() {
+        return storage.handle();
+    }
+
+    @Override
+    public long capacity() {
+        return storage.bytes() / elementSize;
+    }
+
+    @Override
+    public boolean wasClosed() {
+        return storage.isClosed();
+    }
+
+    @Override
+    protected void release() {
+        storage.close();
+        super.release();
+    }
+
+    @Override
+    public void syncToPrimary() {
+        // Every access from Java brings the host's copy up to date.
+    }
+
+    @Override
+    public void syncToSpecial() {
+        // Every op brings the device's copy up to date.
+    }
+
+    @Override
+    protected void initTypeAndSize() {
+        elementSize = (byte) type.width();
+    }
+
+    @Override
+    protected DataBuffer create(long count) {
+        return zeros(type, count, null);
+    }
+
+    @Override
+    public DataBuffer create(double[] values) {
+        return Nd4j.createTypedBufferDetached(values, type);
+    }
+
+    @Override
+    public DataBuffer create(float[] values) {
+        return Nd4j.createTypedBufferDetached(values, type);
+    }
+
+    @Override
+    public DataBuffer create(int[] values) {
+        return Nd4j.createTypedBufferDetached(values, type);
+    }
+
+    private long pin() {
+        long address = Native.storagePin(storage.handle());
+        Reference.reachabilityFence(storage);
+        return address;
+    }
+
+    private void attach(Storage viewed, MemoryWorkspace workspace) {
+        storage = viewed;
+        viewed.addBuffer();
+        if (workspace instanceof Nd4cWorkspace) {
+            attached = true;
+            parentWorkspace = workspace;
+            workspaceGenerationId = workspace.getGenerationId();
+        }
+    }
+
+    private void becomeRootOf(Storage fresh) {
+        offset = 0;
+        originalOffset = 0;
+        underlyingLength = length;
+        originalBuffer = null;
+        wrappedDataBuffer = null;
+        attach(fresh, parentWorkspace);
+    }
+
+    private static long bytes(DataType type, long length) {
+        if (type.width() <= 0) {
+            throw new UnsupportedOperationException("nd4c has no buffers of type " + type);
+        }
+        if (length < 0) {
+            throw new IllegalArgumentException("A buffer cannot have the length " + length);
+        }
+        if (length > Long.MAX_VALUE / type.width()) {
+            throw new ND4JIllegalStateException(
+                    "Failed to allocate " + length + " elements of type " + type);
+        }
+        return length * type.width();
+    }
+}

@@ -1,0 +1,188 @@
+package dev.nd4c.memory;
+
+import dev.nd4c.jni.Native;
+import java.lang.ref.PhantomReference;
+import java.lang.ref.Reference;
+import java.lang.ref.ReferenceQueue;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import org.bytedeco.javacpp.Pointer;
+import org.nd4j.linalg.exception.ND4JIllegalStateException;
+
+/**
+ * Releases the storages that became unreachable, and keeps the total within the user's limit.
+ *
+ * <p>The Java heap does not feel native memory, so this class asks for a collection when the
+ * runtime's use has grown by half since the last one, or when the limit is in the way. A program
+ * that closes its arrays or uses workspaces never causes one.
+ */
+public final class Reclaimer {
+    private static final long LEAST_GROWTH = 512L << 20;
+    private static final long BYTES_BETWEEN_CHECKS = 16L << 20;
+    private static final int PATIENCE_MILLISECONDS = 200;
+    private static final long MILLISECOND = 1_000_000;
+
+    private static final ReferenceQueue<Storage> UNREACHABLE = new ReferenceQueue<>();
+    /** The head of the ring that keeps the leases reachable, and its lock. */
+    private static final Lease LEASES = new Lease(null, 0, 0, null);
+    private static final AtomicLong RESERVED = new AtomicLong();
+
+    private static volatile long limit = configuredLimit();
+    private static volatile long collectAbove = LEAST_GROWTH;
+    /** Only paces the checks, so lost updates do no harm. */
+    private static long uncheckedBytes;
+
+    static {
+        LEASES.previous = LEASES;
+        LEASES.next = LEASES;
+        Thread thread = new Thread(Reclaimer::releaseForever, "nd4c reclaimer");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    private Reclaimer() {
+    }
+
+    /** The bytes of all live storages, whether or not the runtime has allocated them yet. */
+    public static long reserved() {
+        return RESERVED.get();
+    }
+
+    /** The most that may be reserved, or 0 for no limit. */
+    public static long limit() {
+        return limit;
+    }
+
+    public static void setLimit(long bytes) {
+        limit = Math.max(0, bytes);
+    }
+
+    /** Counts a new storage, or throws if collecting garbage cannot make room for it. */
+    static void reserve(long bytes) {
+        RESERVED.addAndGet(bytes);
+        if (isOverLimit()) {
+            makeRoom(bytes);
+        }
+        uncheckedBytes += bytes;
+        if (uncheckedBytes > BYTES_BETWEEN_CHECKS) {
+            uncheckedBytes = 0;
+            relievePressure();
+        }
+    }
+
+    static void unreserve(long bytes) {
+        RESERVED.addAndGet(-bytes);
+    }
+
+    /** Releases the handle once the storage is unreachable, and holds {@code owner} until then. */
+    static Lease track(Storage storage, long handle, long bytes, Object owner) {
+        // Threads that create storages share the work, so that they cannot outrun the releases.
+        releaseUnreachable();
+        Lease lease = new Lease(storage, handle, bytes, owner);
+        synchronized (LEASES) {
+            lease.previous = LEASES;
+            lease.next = LEASES.next;
+            LEASES.next.previous = lease;
+            LEASES.next = lease;
+        }
+        return lease;
+    }
+
+    /** JavaCPP's limit defaults to the heap's size, which says nothing about arrays. */
+    private static long configuredLimit() {
+        boolean set = System.getProperty("org.bytedeco.javacpp.maxbytes") != null
+                || System.getProperty("org.bytedeco.javacpp.maxBytes") != null;
+        return set ? Math.max(0, Pointer.maxBytes()) : 0;
+    }
+
+    private static boolean isOverLimit() {
+        return limit > 0 && RESERVED.get() > limit;
+    }
+
+    private static void makeRoom(long bytes) {
+        if (bytes <= limit) {
+            collect();
+            for (int waited = 0; waited < PATIENCE_MILLISECONDS && isOverLimit(); waited++) {
+                LockSupport.parkNanos(MILLISECOND);
+            }
+        }
+        if (isOverLimit()) {
+            unreserve(bytes);
+            throw new ND4JIllegalStateException("Failed to allocate " + bytes + " bytes: arrays "
+                    + "already hold " + reserved() + ", and the limit is " + limit
+                    + " (org.bytedeco.javacpp.maxbytes)");
+        }
+    }
+
+    private static void relievePressure() {
+        if (Native.memoryInUse() > collectAbove) {
+            collect();
+            collectAbove = nextCollection();
+        } else {
+            collectAbove = Math.min(collectAbove, nextCollection());
+        }
+    }
+
+    private static long nextCollection() {
+        long inUse = Native.memoryInUse();
+        return inUse + Math.max(LEAST_GROWTH, inUse / 2);
+    }
+
+    /** Collects, then waits for the JVM's reference thread to stop reporting storages. */
+    private static void collect() {
+        System.gc();
+        long before;
+        do {
+            before = RESERVED.get();
+            LockSupport.parkNanos(MILLISECOND);
+            releaseUnreachable();
+        } while (RESERVED.get() < before);
+    }
+
+    private static void releaseUnreachable() {
+        for (Reference<?> lease = UNREACHABLE.poll(); lease != null; lease = UNREACHABLE.poll()) {
+            ((Lease) lease).release();
+        }
+    }
+
+    private static void releaseForever() {
+        try {
+            while (true) {
+                ((Lease) UNREACHABLE.remove()).release();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** The duty to release one handle, once. */
+    static final class Lease extends PhantomReference<Storage> {
+        private final long handle;
+        private final long bytes;
+        private final Object owner;
+        private Lease previous;
+        private Lease next;
+
+        private Lease(Storage storage, long handle, long bytes, Object owner) {
+            super(storage, UNREACHABLE);
+            this.handle = handle;
+            this.bytes = bytes;
+            this.owner = owner;
+        }
+
+        void release() {
+            synchronized (LEASES) {
+                if (next == null) {
+                    return;
+                }
+                previous.next = next;
+                next.previous = previous;
+                previous = null;
+                next = null;
+            }
+            Native.storageRelease(handle);
+            Reference.reachabilityFence(owner);
+            unreserve(bytes);
+        }
+    }
+}

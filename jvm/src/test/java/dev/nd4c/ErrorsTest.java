@@ -1,0 +1,85 @@
+package dev.nd4c;
+
+import static dev.nd4c.Fixtures.assertElements;
+import static dev.nd4c.Fixtures.assertRefused;
+import static dev.nd4c.Fixtures.counting;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import org.junit.jupiter.api.Test;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.ops.DynamicCustomOp;
+import org.nd4j.linalg.api.ops.impl.transforms.strict.Exp;
+import org.nd4j.linalg.exception.ND4JIllegalStateException;
+import org.nd4j.linalg.factory.Nd4j;
+
+/** A mistake is an exception that says what is wrong, after which the backend works. */
+class ErrorsTest {
+    private static final Class<ND4JIllegalStateException> REFUSED = ND4JIllegalStateException.class;
+
+    @Test
+    void wrongShapes() {
+        INDArray matrix = counting('c', 2, 3);
+        INDArray nine = counting('c', 9);
+        INDArray four = counting('c', 4);
+        assertRefused(REFUSED, () -> Nd4j.gemm(matrix, matrix, false, false), "matmul", "[2,3]");
+        assertRefused(IllegalStateException.class, () -> matrix.addi(counting('c', 2, 2)), "addi");
+        assertRefused(REFUSED, () -> Nd4j.exec(new Exp(nine, four)), "[4]");
+        assertRefused(REFUSED, () -> nine.distance2(four), "[4]");
+        assertRefused(IllegalArgumentException.class, () -> Nd4j.getBlasWrapper().dot(nine, four),
+                "dot");
+        assertElements(matrix, 1, 2, 3, 4, 5, 6);
+    }
+
+    @Test
+    void wrongTypes() {
+        INDArray flags = Nd4j.create(DataType.BOOL, 1, 1, 3, 3);
+        assertRefused(REFUSED, () -> Nd4j.exec(convolution(flags, 1)), "conv2d", "bool");
+        INDArray doubles = Nd4j.create(DataType.DOUBLE, 2, 2);
+        assertRefused(IllegalStateException.class, () -> Nd4j.ones(2, 2).mmul(doubles), "DOUBLE");
+    }
+
+    @Test
+    void wrongArguments() {
+        assertRefused(REFUSED, () -> Nd4j.exec(convolution(Nd4j.zeros(1, 1, 3, 3), 0)), "conv2d");
+        assertRefused(REFUSED, () -> counting('c', 2, 2).sum(7), "7");
+        INDArray[] inputs = {counting('c', 2)};
+        assertRefused(REFUSED, () -> Nd4j.exec(new DynamicCustomOp("no_such_op", inputs, null)),
+                "no_such_op");
+    }
+
+    @Test
+    void viewsThatLeaveTheirMemory() {
+        INDArray stray = Nd4j.create(counting('c', 4).data(), new long[] {4}, new long[] {1000}, 0);
+        assertRefused(REFUSED, stray::sumNumber, "input 0");
+        assertRefused(IndexOutOfBoundsException.class, () -> stray.getDouble(3), "3000");
+        assertRefused(IndexOutOfBoundsException.class, () -> stray.data().put(-1, 0), "-1");
+    }
+
+    @Test
+    void impossibleAllocations() {
+        assertRefused(REFUSED, () -> Nd4j.create(DataType.FLOAT, 1L << 32, 1L << 32), "shape");
+        assertRefused(REFUSED, () -> Nd4j.create(DataType.FLOAT, 1L << 45), "Failed to allocate");
+    }
+
+    @Test
+    void useAfterClose() {
+        INDArray array = counting('c', 2, 2);
+        INDArray row = array.getRow(1);
+        INDArray queued = array.mul(2);
+        array.close();
+        array.close();
+        INDArray next = Nd4j.ones(2);
+        assertTrue(row.wasClosed());
+        assertRefused(IllegalStateException.class, () -> row.getDouble(0), "released");
+        assertRefused(IllegalStateException.class, () -> next.addi(row), "add: input 1");
+        assertRefused(IllegalStateException.class, () -> next.addi(next, row), "output 0");
+        assertElements(queued, 2, 4, 6, 8);
+    }
+
+    private static DynamicCustomOp convolution(INDArray input, int stride) {
+        return DynamicCustomOp.builder("conv2d")
+                .addInputs(input, Nd4j.create(input.dataType(), 2, 2, 1, 1))
+                .addIntegerArguments(2, 2, stride, stride, 0, 0, 1, 1, 0).build();
+    }
+}

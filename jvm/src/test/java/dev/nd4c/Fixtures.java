@@ -1,0 +1,38 @@
+package dev.nd4c;
+
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.function.Executable;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.shape.Shape;
+import org.nd4j.linalg.factory.Nd4j;
+
+/** Arrays to test with, and assertions about them. */
+final class Fixtures {
+    private Fixtures() {
+    }
+
+    /** The floats 1, 2, 3 and so on in c order, laid out in the given order. */
+    static INDArray counting(char order, long... shape) {
+        int[] values = IntStream.rangeClosed(1, (int) Shape.lengthOf(shape)).toArray();
+        return Nd4j.create(values, shape, DataType.FLOAT).dup(order);
+    }
+
+    /** Compares the elements in c order. */
+    static void assertElements(INDArray actual, double... expected) {
+        assertArrayEquals(expected, actual.dup('c').data().asDouble(), 1e-5);
+    }
+
+    /** Expects an exception whose message has each of the words, and a backend that still works. */
+    static void assertRefused(Class<? extends Throwable> type, Executable call, String... words) {
+        String message = assertThrows(type, call).getMessage();
+        for (String word : words) {
+            assertTrue(message.contains(word), () -> "No '" + word + "' in: " + message);
+        }
+        assertElements(counting('c', 2).add(1), 2, 3);
+    }
+}

@@ -1,0 +1,61 @@
+package dev.nd4c;
+
+import static dev.nd4c.Fixtures.assertElements;
+import static dev.nd4c.Fixtures.assertRefused;
+import static dev.nd4c.Fixtures.counting;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.nd4c.memory.Reclaimer;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.exception.ND4JIllegalStateException;
+import org.nd4j.linalg.factory.Nd4j;
+
+/** Arrays are released on close() and by the collector, within the limit that pom.xml sets. */
+class MemoryTest {
+    private static final long LIMIT = 512L << 20;
+    private static final long BYTES = 8L << 20;
+
+    @Test
+    void droppedArraysAreCollectedBeforeTheLimit() {
+        for (int index = 0; index < 4 * LIMIT / BYTES; index++) {
+            INDArray array = Nd4j.create(DataType.INT8, BYTES).putScalar(0, 1);
+            assertEquals(1, array.getInt(0));
+            assertTrue(Reclaimer.reserved() <= LIMIT);
+        }
+    }
+
+    @Test
+    void keptArraysMeetTheLimit() {
+        List<INDArray> kept = new ArrayList<>();
+        assertRefused(ND4JIllegalStateException.class, () -> {
+            try {
+                while (kept.size() <= LIMIT / BYTES) {
+                    kept.add(Nd4j.create(DataType.INT8, BYTES));
+                }
+            } finally {
+                kept.forEach(INDArray::close);
+            }
+        }, "Failed to allocate", "maxbytes");
+        assertTrue(kept.size() > LIMIT / BYTES / 2);
+    }
+
+    @Test
+    void closeReleasesAtOnce() {
+        INDArray array = Nd4j.create(DataType.INT8, BYTES);
+        long before = Reclaimer.reserved();
+        array.close();
+        assertTrue(Reclaimer.reserved() <= before - BYTES);
+    }
+
+    @Test
+    void aViewKeepsItsParentsMemory() {
+        INDArray row = counting('c', 2, 2).getRow(1);
+        droppedArraysAreCollectedBeforeTheLimit();
+        assertElements(row, 3, 4);
+    }
+}
