@@ -172,10 +172,19 @@ nd_status nd_queue_flush_all(void) {
     return result;
 }
 
-nd_status nd_synchronize(void) {
-    ND_TRY(nd_queue_flush_all());
+static nd_status wait_for_gpus(void) {
     for (unsigned gpus = nd_chosen_gpus(); gpus != 0; gpus &= gpus - 1) {
         ND_TRY(nd_gpu_wait(__builtin_ctz(gpus)));
     }
     return ND_OK;
+}
+
+nd_status nd_queue_finish_own(void) {
+    ND_TRY(flush(own_queue(), NULL, false));
+    return wait_for_gpus();
+}
+
+nd_status nd_synchronize(void) {
+    ND_TRY(nd_queue_flush_all());
+    return wait_for_gpus();
 }
