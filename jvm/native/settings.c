@@ -1,6 +1,7 @@
 /* The natives for the device, the threads and the runtime as a whole. */
 #include "helpers/gpu.h"
 #include "jvm/native/bridge.h"
+#include "libnd4j/queue.h"
 
 #include <stdio.h>
 
@@ -59,7 +60,7 @@ static jlong JNICALL memory_in_use(JNIEnv *env, jclass owner) {
 
 static void JNICALL synchronize(JNIEnv *env, jclass owner) {
     (void)owner;
-    nd_jni_check(env, nd_synchronize());
+    nd_jni_check(env, nd_queue_finish_own());
 }
 
 const JNINativeMethod nd_jni_setting_methods[] = {

@@ -56,9 +56,14 @@ public final class Layouts {
         long[] layout = new long[2 * rank + 4];
         layout[0] = rank;
         System.arraycopy(shape, 0, layout, 1, rank);
-        System.arraycopy(strides, 0, layout, 1 + rank, rank);
-        layout[2 * rank + 1] = options | (length(shape) == 0 ? EMPTY : 0);
-        layout[2 * rank + 2] = rank == 0 ? 1 : Math.max(elementWiseStride, 0);
+        if (length(shape) == 0) {
+            // Its strides stay 0, as on stock.
+            layout[2 * rank + 1] = options | EMPTY;
+        } else {
+            System.arraycopy(strides, 0, layout, 1 + rank, rank);
+            layout[2 * rank + 1] = options;
+            layout[2 * rank + 2] = rank == 0 ? 1 : Math.max(elementWiseStride, 0);
+        }
         layout[2 * rank + 3] = rank == 0 ? 'c' : order;
         return layout;
     }

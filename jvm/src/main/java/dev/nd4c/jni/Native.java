@@ -31,7 +31,7 @@ public final class Native {
     /** The bytes allocated on the host and on the chosen device. */
     public static native long memoryInUse();
 
-    /** Runs the queued work and waits for it. */
+    /** Runs this thread's queued work and waits for it. */
     public static native void synchronize();
 
     public static native long storageCreate(long bytes);
