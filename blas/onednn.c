@@ -143,14 +143,13 @@ static dnnl_status_t append_reorder(nd_onednn_plan *plan, int operand,
     return status;
 }
 
-/* Moves a descriptor on to its first implementation that is not a reference one. */
-static dnnl_status_t skip_references(dnnl_primitive_desc_t descriptor) {
+dnnl_status_t nd_onednn_pass_over(dnnl_primitive_desc_t descriptor, const char *text) {
     dnnl_status_t status = dnnl_success;
     while (status == dnnl_success) {
         const char *name = NULL;
         status =
             nd_onednn.primitive_desc_query(descriptor, dnnl_query_impl_info_str, 0, (void *)&name);
-        if (status != dnnl_success || strstr(name, "ref") == NULL) {
+        if (status != dnnl_success || strstr(name, text) == NULL) {
             break;
         }
         status = nd_onednn.primitive_desc_next_impl(descriptor);
@@ -162,7 +161,7 @@ dnnl_status_t nd_onednn_add(nd_onednn_plan *plan, dnnl_primitive_desc_t descript
                             const int arguments[ND_ONEDNN_SLOTS]) {
     step added = {.descriptor = descriptor};
     memcpy(added.arguments, arguments, ND_ONEDNN_SLOTS * sizeof(int));
-    dnnl_status_t status = skip_references(descriptor);
+    dnnl_status_t status = nd_onednn_pass_over(descriptor, "ref");
     for (int operand = 0; operand < ND_ONEDNN_OPERANDS && status == dnnl_success; operand++) {
         if (arguments[operand] == 0) {
             continue;

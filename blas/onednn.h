@@ -107,6 +107,9 @@ double nd_onednn_count(const nd_onednn_operand *operand);
 
 nd_onednn_window nd_onednn_window_of(const nd_window *window);
 
+/* Moves a descriptor on to its first implementation whose name does not contain `text`. */
+dnnl_status_t nd_onednn_pass_over(dnnl_primitive_desc_t descriptor, const char *text);
+
 /* Adds a primitive, and takes over its descriptor. `arguments` gives the DNNL_ARG_ that each slot
  * is bound to, or 0. It fails if oneDNN has nothing better than a reference implementation. */
 dnnl_status_t nd_onednn_add(nd_onednn_plan *plan, dnnl_primitive_desc_t descriptor,

@@ -40,6 +40,11 @@ static dnnl_status_t compose(const nd_onednn_problem *problem, const nd_onednn_l
             &descriptor, nd_onednn.engine, dnnl_forward_inference, dnnl_convolution_direct, image,
             weights, NULL, result, window.stride, window.gap, window.before, window.after,
             nd_onednn.attributes);
+        if (status == dnnl_success && problem->operands[role->image].shape[1] == 1) {
+            /* This kernel makes one product of each tap, over the channels. With a single channel
+             * the direct kernel is faster. If there is no other, the descriptor stays as it is. */
+            nd_onednn_pass_over(descriptor, "brg_conv_fwd:avx2");
+        }
     } else if (problem->pass == ND_INPUT_GRADIENT) {
         status = nd_onednn.convolution_backward_data_primitive_desc_create(
             &descriptor, nd_onednn.engine, dnnl_convolution_direct, image, weights, result,

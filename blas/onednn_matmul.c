@@ -40,8 +40,9 @@ static bool accepts(const nd_launch *launch) {
         product.right.batch_stride < 0 || product.product.batch_stride < 0) {
         return false;
     }
+    /* At depth 1, oneDNN 3.13 misreads a right operand that has gaps between its matrices. */
     nd_onednn_problem problem = problem_of(&product);
-    return nd_onednn_solves(&problem);
+    return product.left.columns > 1 && nd_onednn_solves(&problem);
 }
 
 static nd_status run(const nd_launch *launch) {

@@ -174,13 +174,15 @@ static bool try_vendor(nd_call *c, const convolution *job) {
 static nd_value run_pass(nd_call *c, convolution job, nd_value first, nd_value second,
                          nd_image_shape shape) {
     nd_dtype dtype = nd_promote(first->dtype, second->dtype);
+    for (int role = 0; role < TENSORS; role++) {
+        job.tensors[role] = role == roles[job.pass].output
+                                ? nd_new_image(c, dtype, shape)
+                                : nd_cast(c, role == roles[job.pass].first ? first : second, dtype);
+    }
     nd_value *output = &job.tensors[roles[job.pass].output];
-    *output = nd_new_image(c, dtype, shape);
     if (first->count == 0 || second->count == 0 || (*output)->count == 0) {
         return *output;
     }
-    job.tensors[roles[job.pass].first] = nd_cast(c, first, dtype);
-    job.tensors[roles[job.pass].second] = nd_cast(c, second, dtype);
     if (try_vendor(c, &job)) {
         return *output;
     }

@@ -114,7 +114,7 @@ static nd_value and_also(nd_call *c, nd_value all, nd_value condition) {
 static nd_value spanned(nd_call *c, const nd_geometry *geometry, nd_value image, nd_value fill) {
     nd_image_shape padded =
         nd_image_shape_of(image->shape[0], image->shape[1], geometry->rank, geometry->image);
-    int64_t starts[ND_MAX_SPATIAL];
+    int64_t starts[ND_MAX_SPATIAL] = {0};
     for (int axis = 0; axis < geometry->rank; axis++) {
         int64_t before = geometry->window.pad_before[axis];
         int64_t size = span(geometry, axis);

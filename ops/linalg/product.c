@@ -25,9 +25,9 @@ static nd_value as_blas_matrices(nd_call *c, nd_value x) {
 /* NULL if every vendor declines. */
 static nd_value try_vendors(nd_call *c, nd_value a, nd_value b) {
     static const nd_kernel *const kernels[] = {&nd_cublas_matmul, &nd_onednn_matmul,
-                                               &nd_openblas_matmul};
+                                               &nd_openblas_matmul, NULL};
     nd_value product = nd_new(c, a->dtype, ND_SHAPE(a->shape[0], a->shape[1], b->shape[2]), NULL);
-    for (size_t index = 0; index < sizeof kernels / sizeof *kernels; index++) {
+    for (size_t index = 0; kernels[index] != NULL; index++) {
         if (nd_try_kernel(c, kernels[index], NULL, 0, ND_OPERANDS(a, b), ND_OPERANDS(product))) {
             return product;
         }

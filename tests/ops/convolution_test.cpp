@@ -1,0 +1,238 @@
+// Holds convolution and pooling against plain loops, on random geometries. float32 reaches the
+// vendor's kernels, and float64 on the CPU the portable path.
+#include "tests/ops/call_op.hpp"
+
+#include <limits>
+
+namespace op_test {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+struct Geometry {
+    Sizes image;
+    Sizes kernel;
+    Sizes stride;
+    Sizes pad;
+    Sizes dilation;
+    int64_t mode = 0; // valid, same or causal
+};
+
+int64_t extent(const Geometry &geometry, size_t axis) {
+    return (geometry.kernel[axis] - 1) * geometry.dilation[axis] + 1;
+}
+
+Sizes positions(const Geometry &geometry) {
+    Sizes counts;
+    for (size_t axis = 0; axis < geometry.image.size(); axis++) {
+        const int64_t lost =
+            geometry.mode == 0 ? extent(geometry, axis) - 2 * geometry.pad[axis] : 1;
+        counts.push_back((geometry.image[axis] - lost) / geometry.stride[axis] + 1);
+    }
+    return counts;
+}
+
+Sizes arguments(const Geometry &geometry, const Sizes &rest) {
+    return joined(joined(joined(geometry.kernel, geometry.stride), geometry.pad),
+                  joined(joined(geometry.dilation, {geometry.mode}), rest));
+}
+
+// A tap that lies in the image. Each member counts in c order.
+struct Hit {
+    int64_t position;
+    int64_t tap;
+    int64_t pixel;
+};
+
+// Each window's hits come in the order of their pixels.
+std::vector<Hit> hits(const Geometry &geometry) {
+    const Sizes counts = positions(geometry);
+    std::vector<Hit> found = {{0, 0, 0}};
+    for (size_t axis = 0; axis < counts.size(); axis++) {
+        const int64_t size = geometry.image[axis];
+        const int64_t excess =
+            (counts[axis] - 1) * geometry.stride[axis] + extent(geometry, axis) - size;
+        const std::array before = {geometry.pad[axis], excess / 2, extent(geometry, axis) - 1};
+        std::vector<Hit> longer;
+        for (const Hit &hit : found) {
+            for (int64_t position = 0; position < counts[axis]; position++) {
+                for (int64_t pixel = 0; pixel < size; pixel++) {
+                    const int64_t reach =
+                        pixel + before.at(geometry.mode) - position * geometry.stride[axis];
+                    if (reach >= 0 && reach < extent(geometry, axis) &&
+                        reach % geometry.dilation[axis] == 0) {
+                        longer.push_back(
+                            {hit.position * counts[axis] + position,
+                             hit.tap * geometry.kernel[axis] + reach / geometry.dilation[axis],
+                             hit.pixel * size + pixel});
+                    }
+                }
+            }
+        }
+        found = longer;
+    }
+    return found;
+}
+
+// One axis in eight has a dilation, stride and padding far beyond the image.
+Geometry drawn_geometry(std::mt19937 &random, int rank, int64_t last_mode) {
+    Geometry geometry = {.mode = between(random, 0, last_mode)};
+    const bool dilates = between(random, 0, 2) == 0;
+    for (int axis = 0; axis < rank; axis++) {
+        const int64_t scale = between(random, 0, 7) == 0 ? 100000 : 1;
+        geometry.image.push_back(between(random, 1, 24 / rank));
+        geometry.kernel.push_back(between(random, 1, 4));
+        geometry.stride.push_back(between(random, 1, 3) * scale);
+        geometry.dilation.push_back(between(random, 1, dilates ? 3 : 1) * scale);
+        const int64_t missing = std::max<int64_t>(0, extent(geometry, axis) - geometry.image[axis]);
+        geometry.pad.push_back((missing + 1) / 2 + between(random, 0, 1) * scale);
+    }
+    return geometry;
+}
+
+// `groups` is 1, or the number of channels for a depthwise op. Weights are [out, in, kernel...].
+void expect_convolution(std::mt19937 &random, const std::string &name, const Geometry &geometry,
+                        int64_t batch, int64_t channels, int64_t filters, bool depthwise) {
+    const int64_t outputs = depthwise ? channels * filters : filters;
+    const Tensor input = drawn(random, joined({batch, channels}, geometry.image));
+    const Tensor weights = drawn(random, joined({filters, channels}, geometry.kernel));
+    const Tensor gradient = drawn(random, joined({batch, outputs}, positions(geometry)));
+    Tensor output = zeros(gradient.shape);
+    Tensor input_gradient = zeros(input.shape);
+    Tensor weights_gradient = zeros(weights.shape);
+    const std::vector<Hit> taps = hits(geometry);
+    for (int64_t index = 0; index < batch * filters * channels; index++) {
+        const int64_t image = index / channels / filters;
+        const int64_t filter = index / channels % filters;
+        const int64_t channel = index % channels;
+        const int64_t out = depthwise ? channel * filters + filter : filter;
+        const int64_t x = (image * channels + channel) * product(geometry.image);
+        const int64_t w = (filter * channels + channel) * product(geometry.kernel);
+        const int64_t y = (image * outputs + out) * product(positions(geometry));
+        for (const Hit &hit : taps) {
+            const double pixel = input.values[x + hit.pixel];
+            const double weight = weights.values[w + hit.tap];
+            output.values[y + hit.position] += pixel * weight;
+            input_gradient.values[x + hit.pixel] += gradient.values[y + hit.position] * weight;
+            weights_gradient.values[w + hit.tap] += gradient.values[y + hit.position] * pixel;
+        }
+    }
+    const Sizes integers = arguments(geometry, {0, 1});
+    const char order = between(random, 0, 1) == 0 ? 'c' : 'f';
+    expect_op(name, {input, weights}, integers, {output}, order);
+    expect_op(name + "_bp", {input, weights, gradient}, integers,
+              {input_gradient, weights_gradient}, order);
+}
+
+TEST(Convolution, MatchesLoopsOnRandomGeometries) {
+    const std::array names = {"conv1d", "conv2d", "conv3dnew", "depthwise_conv2d"};
+    std::mt19937 random(1);
+    for (int trial = 0; trial < 240 && !HasFailure(); trial++) {
+        const bool depthwise = trial % 4 == 3;
+        const Geometry geometry = drawn_geometry(random, depthwise ? 2 : 1 + trial % 4, 2);
+        const int64_t batch = between(random, 1, 3);
+        const int64_t channels = between(random, 1, trial % 5 == 0 ? 20 : 3);
+        const int64_t filters = between(random, 1, trial % 7 == 0 ? 20 : 3);
+        expect_convolution(random, names.at(trial % 4), geometry, batch, channels, filters,
+                           depthwise);
+    }
+}
+
+TEST(Convolution, AddsUpPiecesOfImagesAndOfTaps) {
+    std::mt19937 random(2);
+    expect_convolution(random, "conv2d", {{30, 30}, {7, 7}, {1, 1}, {3, 3}, {1, 1}}, 13, 4, 1,
+                       false);
+    expect_convolution(random, "conv2d", {{40, 40}, {15, 13}, {1, 1}, {7, 6}, {1, 1}}, 1, 8, 1,
+                       false);
+}
+
+void expect_maximum(std::mt19937 &random, const std::string &name, const Geometry &geometry,
+                    const Tensor &input) {
+    const Tensor gradient =
+        drawn(random, joined({input.shape[0], input.shape[1]}, positions(geometry)));
+    Tensor output = zeros(gradient.shape);
+    Tensor input_gradient = zeros(input.shape);
+    const int64_t windows = product(positions(geometry));
+    const std::vector<Hit> taps = hits(geometry);
+    std::vector<int64_t> winners(output.values.size(), -1);
+    for (int64_t plane = 0; plane < input.shape[0] * input.shape[1]; plane++) {
+        for (const Hit &hit : taps) {
+            const int64_t pixel = plane * product(geometry.image) + hit.pixel;
+            int64_t &winner = winners[plane * windows + hit.position];
+            if (winner < 0 || input.values[pixel] > input.values[winner] ||
+                (std::isnan(input.values[pixel]) && !std::isnan(input.values[winner]))) {
+                winner = pixel;
+            }
+        }
+    }
+    for (size_t window = 0; window < winners.size(); window++) {
+        output.values[window] = -infinity;
+        if (winners[window] >= 0) {
+            output.values[window] = input.values[winners[window]];
+            input_gradient.values[winners[window]] += gradient.values[window];
+        }
+    }
+    expect_op(name, {input}, arguments(geometry, {0}), {output});
+    expect_op(name + "_bp", {input, gradient}, arguments(geometry, {0}), {input_gradient});
+}
+
+void expect_average(std::mt19937 &random, const std::string &name, const Geometry &geometry,
+                    const Tensor &input, bool counts_padding) {
+    const Tensor gradient =
+        drawn(random, joined({input.shape[0], input.shape[1]}, positions(geometry)));
+    Tensor output = zeros(gradient.shape);
+    Tensor input_gradient = zeros(input.shape);
+    const std::vector<Hit> taps = hits(geometry);
+    Sizes inside(product(positions(geometry)));
+    for (const Hit &hit : taps) {
+        inside[hit.position]++;
+    }
+    for (int64_t plane = 0; plane < input.shape[0] * input.shape[1]; plane++) {
+        const int64_t x = plane * product(geometry.image);
+        const int64_t y = plane * std::ssize(inside);
+        for (const Hit &hit : taps) {
+            const auto count = static_cast<double>(counts_padding ? product(geometry.kernel)
+                                                                  : inside[hit.position]);
+            output.values[y + hit.position] += input.values[x + hit.pixel] / count;
+            input_gradient.values[x + hit.pixel] += gradient.values[y + hit.position] / count;
+        }
+    }
+    const Sizes integers = arguments(geometry, {counts_padding ? 1 : 0});
+    expect_op(name, {input}, integers, {output});
+    expect_op(name + "_bp", {input, gradient}, integers, {input_gradient});
+}
+
+TEST(Pooling, MatchesLoopsOnRandomGeometries) {
+    std::mt19937 random(3);
+    for (int trial = 0; trial < 200 && !HasFailure(); trial++) {
+        const int rank = trial % 3 == 0 ? 3 : 2;
+        const std::string suffix = rank == 2 ? "pool2d" : "pool3dnew";
+        const Geometry geometry = drawn_geometry(random, rank, 1);
+        Tensor input =
+            drawn(random, joined({between(random, 1, 2), between(random, 1, 19)}, geometry.image));
+        expect_average(random, "avg" + suffix, geometry, input, trial % 2 == 0);
+        expect_maximum(random, "max" + suffix, geometry, input);
+        for (double &value : input.values) {
+            const std::array extremes = {
+                value,     -infinity,    -infinity,
+                -infinity, std::nan(""), double{std::numeric_limits<float>::lowest()}};
+            value = extremes.at(between(random, 0, trial % 2 == 0 ? 3 : 5));
+        }
+        expect_maximum(random, "max" + suffix, geometry, input);
+    }
+}
+
+TEST(Pooling, TakesKernelsFarLargerThanTheImage) {
+    constexpr int64_t huge = 1000000000;
+    std::mt19937 random(4);
+    for (const Geometry &geometry :
+         {Geometry{{5, 6}, {huge, huge}, {1, 2}, {0, 0}, {1, 2}, 1},
+          Geometry{{5, 6}, {huge, 3}, {huge - 3, 1}, {huge - 2, 0}, {1, 1}}}) {
+        const Tensor input = drawn(random, {2, 3, 5, 6});
+        expect_maximum(random, "maxpool2d", geometry, input);
+        expect_average(random, "avgpool2d", geometry, input, false);
+    }
+}
+
+} // namespace
+} // namespace op_test
