@@ -234,7 +234,7 @@ ND_INLINE T F(pow)(T x, T y) {
     F(pair) exponent = F(pair_product)(F(precise_log)(F(abs)(x)), power);
     T size = F(abs)(x) == 1 ? 1 : F(exp_of_sum)(exponent.high, exponent.low);
     T if_whole = F(rint)(y / 2) == y / 2 ? size : F(with_sign)(size, x);
-    T if_fractional = (x < 0) & (x > -ENDLESS) ? NOT_A_NUMBER : size;
+    T if_fractional = ((x < 0) & (x > -ENDLESS)) ? NOT_A_NUMBER : size;
     T result = F(rint)(y) == y ? if_whole : if_fractional;
     return y == 0 ? 1 : result;
 }

@@ -25,11 +25,11 @@ ND_INLINE T F(where)(T condition, T x, T y) {
 }
 
 ND_INLINE T F(logical_and)(T x, T y) {
-    return (x != 0) & (y != 0) ? (T)1 : (T)0;
+    return ((x != 0) & (y != 0)) ? (T)1 : (T)0;
 }
 
 ND_INLINE T F(logical_or)(T x, T y) {
-    return (x != 0) | (y != 0) ? (T)1 : (T)0;
+    return ((x != 0) | (y != 0)) ? (T)1 : (T)0;
 }
 
 ND_INLINE T F(logical_xor)(T x, T y) {
