@@ -60,6 +60,21 @@
 EVERY_FORMULA
 #undef EACH
 
+/* A strip with none of its formula's rare cases takes the loop that has no branch. */
+#define EACH(dtype, type, constant, name, arity)                                                  \
+    STRIP(nd_##name##_usual_##type, arity, nd_##type, nd_##type)                                  \
+    static void name##_guarded_##type(int count, void *out, const void *x, const void *y,         \
+                                      const void *z) {                                            \
+        int usual = 1;                                                                            \
+        for (int i = 0; i < count; i++) {                                                         \
+            usual &= nd_##name##_is_usual_##type(ARGUMENTS_##arity(nd_##type));                   \
+        }                                                                                         \
+        (usual ? nd_##name##_usual_##type##_strip : nd_##name##_##type##_strip)(count, out, x, y, \
+                                                                                z);               \
+    }
+ND_GUARDED_FORMULAS(EACH_REAL)
+#undef EACH
+
 #define CAST_STRIP(from_dtype, from, to_dtype, to) STRIP(nd_##from##_to_##to, 1, nd_##from, nd_##to)
 EVERY_CAST(CAST_STRIP)
 
@@ -101,6 +116,9 @@ static void narrow_with_f16c(int count, void *out, const void *x, const void *y,
 
 #define EACH(dtype, type, constant, name, arity, result, cost) \
     [ND_F_##constant][dtype] = nd_##name##_##type##_strip,
+#define GUARDED_ENTRY(dtype, type, constant, name, arity) \
+    [ND_F_##constant][dtype] = name##_guarded_##type,
+#define GUARDED_ENTRIES(...) ON_REALS(GUARDED_ENTRY, __VA_ARGS__)
 #define CAST_ENTRY(from_dtype, from, to_dtype, to) \
     [from_dtype][to_dtype] = nd_##from##_to_##to##_strip,
 #define WIDEN_ENTRY(dtype, name, ...) [dtype] = nd_widen_##name##_strip,
@@ -110,9 +128,11 @@ static void narrow_with_f16c(int count, void *out, const void *x, const void *y,
 #define QUOTE_NOW(name) #name
 #define QUOTE(name) QUOTE_NOW(name)
 
+#pragma GCC diagnostic ignored "-Woverride-init" /* guarded strips replace the plain ones */
+
 const nd_strips ND_PASTE(nd_strips_, ND_ISA) = {
     .instruction_set = QUOTE(ND_ISA),
-    .apply = {EVERY_FORMULA},
+    .apply = {EVERY_FORMULA ND_GUARDED_FORMULAS(GUARDED_ENTRIES)},
     .cast = {EVERY_CAST(CAST_ENTRY)},
     .widen = {ND_DTYPES(WIDEN_ENTRY)},
     .narrow = {ND_DTYPES(NARROW_ENTRY)},

@@ -22,7 +22,7 @@ ND_INLINE T F(divide)(T x, T y) {
     if (y == 0) {
         return 0;
     }
-    return y < 1 && y == (T)-1 ? F(negate)(x) : x / y;
+    return (T)-1 < 1 && y == (T)-1 ? F(negate)(x) : x / y;
 }
 
 ND_INLINE T F(maximum)(T x, T y) {
