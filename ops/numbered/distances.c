@@ -45,10 +45,9 @@ static nd_value hamming(nd_call *c, nd_value x, nd_value y, nd_axes axes) {
 }
 
 /* Floats may differ by epsilon, or by that share of the larger. Integers get only the first. */
-static nd_value equals(nd_call *c, nd_value x, nd_value y, nd_axes axes) {
-    double epsilon = fabs(nd_real_or(c, 2, 1e-5));
+static nd_value are_equal(nd_call *c, nd_value x, nd_value y, double epsilon) {
     if (!nd_is_float(x->dtype) && !nd_is_float(y->dtype)) {
-        return nd_all(c, nd_meets(c, x, ND_IS_NEAR, y, epsilon), axes);
+        return nd_meets(c, x, ND_IS_NEAR, y, epsilon);
     }
     x = nd_as_real(c, x);
     y = nd_as_real(c, y);
@@ -57,7 +56,12 @@ static nd_value equals(nd_call *c, nd_value x, nd_value y, nd_axes axes) {
     /* An infinity makes the share NaN, so that it equals only itself. */
     nd_value share = nd_div(c, nd_unary(c, ND_F_ABS, nd_sub(c, x, y)), scale);
     nd_value is_close = nd_less_or_equal(c, share, nd_real(c, epsilon));
-    return nd_all(c, nd_binary(c, ND_F_OR, is_close, nd_equal(c, x, y)), axes);
+    return nd_binary(c, ND_F_OR, is_close, nd_equal(c, x, y));
+}
+
+static nd_value count_unequal(nd_call *c, nd_value x, nd_value y, nd_axes axes) {
+    double epsilon = fabs(nd_real_or(c, 2, 1e-5));
+    return nd_sum(c, nd_unary(c, ND_F_NOT, are_equal(c, x, y, epsilon)), axes);
 }
 
 static nd_value measure(nd_call *c, nd_value x, nd_value y, nd_axes axes) {
@@ -125,7 +129,7 @@ static const nd_op distances[] = {
     DISTANCE(1, "euclidean", .fold = euclidean),
     DISTANCE(2, "cosinesimilarity", .fold = cosine_similarity),
     DISTANCE(3, "dot", .fold = dot),
-    DISTANCE(4, "equals_with_eps", .fold = equals, .exact = true),
+    DISTANCE(4, "equals_with_eps", .fold = count_unequal, .exact = true),
     DISTANCE(5, "cosinedistance", .fold = cosine_distance),
     DISTANCE(6, "jaccarddistance", .fold = jaccard),
     DISTANCE(7, "hammingdistance", .fold = hamming, .exact = true),

@@ -20,6 +20,11 @@ static nd_value real(nd_call *c, int index) {
     return nd_real(c, nd_real_argument(c, index));
 }
 
+/* An argument as ND4J holds it, in the type of z. */
+static nd_value parameter(nd_call *c, const target *to, int index) {
+    return nd_cast(c, real(c, index), to->dtype);
+}
+
 static nd_value fraction(nd_call *c, const target *to) {
     return nd_draw_fraction(c, to->indices, to->dtype);
 }
@@ -28,9 +33,10 @@ static nd_value paired_input(nd_call *c, int index, const target *to) {
     return nd_cast(c, nd_elementwise_input(c, index), to->dtype);
 }
 
-/* ND4J passes z as y where y holds no parameters. */
+/* Where there are no parameters, ND4J passes z as both x and y. */
 static bool y_has_parameters(const nd_call *c, const target *to) {
-    return c->input_count > 1 && !nd_array_same_view(c->in[1], to->z);
+    return c->input_count > 1 &&
+           !(nd_array_same_view(c->in[0], to->z) && nd_array_same_view(c->in[1], to->z));
 }
 
 static nd_value uniform(nd_call *c, const target *to) {
@@ -39,7 +45,7 @@ static nd_value uniform(nd_call *c, const target *to) {
 }
 
 static nd_value kept_or(nd_call *c, const target *to, nd_value kept, double dropped) {
-    return nd_where(c, nd_less(c, fraction(c, to), real(c, 0)), kept, nd_real(c, dropped));
+    return nd_where(c, nd_less(c, fraction(c, to), parameter(c, to, 0)), kept, nd_real(c, dropped));
 }
 
 static nd_value dropout(nd_call *c, const target *to) {
@@ -62,12 +68,12 @@ static nd_value succeeds(nd_call *c, const target *to, nd_value chance) {
 }
 
 static nd_value merge(nd_call *c, const target *to) {
-    nd_value takes_y = succeeds(c, to, real(c, 0));
+    nd_value takes_y = succeeds(c, to, parameter(c, to, 0));
     return nd_where(c, takes_y, paired_input(c, 1, to), paired_input(c, 0, to));
 }
 
 static nd_value bernoulli(nd_call *c, const target *to) {
-    return succeeds(c, to, c->input_count > 0 ? paired_input(c, 0, to) : real(c, 0));
+    return succeeds(c, to, c->input_count > 0 ? paired_input(c, 0, to) : parameter(c, to, 0));
 }
 
 /* In float64, so that each value is rounded once. Both ends are exact. */
@@ -120,8 +126,8 @@ static nd_value choice(nd_call *c, const target *to) {
 }
 
 static nd_value shifted_and_scaled(nd_call *c, const target *to, nd_value standard) {
-    nd_value mean = y_has_parameters(c, to) ? paired_input(c, 1, to) : real(c, 0);
-    return nd_add(c, nd_mul(c, standard, real(c, 1)), mean);
+    nd_value mean = y_has_parameters(c, to) ? paired_input(c, 1, to) : parameter(c, to, 0);
+    return nd_add(c, nd_mul(c, standard, parameter(c, to, 1)), mean);
 }
 
 static nd_value normal(nd_call *c, const target *to) {
@@ -155,7 +161,7 @@ static nd_value count_successes(nd_call *c, const target *to, nd_value chances) 
 
 static nd_value binomial_by_trial(nd_call *c, const target *to) {
     if (!y_has_parameters(c, to)) {
-        return count_successes(c, to, real(c, 1));
+        return count_successes(c, to, parameter(c, to, 1));
     }
     nd_value y = c->in[1];
     int64_t trials = trial_count(c);
@@ -167,7 +173,7 @@ static nd_value binomial_by_trial(nd_call *c, const target *to) {
 
 static nd_value binomial_by_element(nd_call *c, const target *to) {
     if (!y_has_parameters(c, to)) {
-        return count_successes(c, to, real(c, 1));
+        return count_successes(c, to, parameter(c, to, 1));
     }
     return count_successes(c, to, nd_expand(c, paired_input(c, 1, to), to->z->rank));
 }

@@ -61,6 +61,8 @@ nd_dtype nd_real_result_type(const nd_call *c) {
 nd_value nd_meets_arguments(nd_call *c, nd_value x, int epsilon_index) {
     nd_condition condition = nd_condition_numbered(c, nd_real_argument(c, epsilon_index + 1));
     nd_value compare = nd_real(c, nd_real_argument(c, 0));
+    /* So that a narrow float equals the number that it was made from. */
+    compare = nd_is_float(x->dtype) ? nd_cast(c, compare, x->dtype) : compare;
     return nd_meets(c, x, condition, compare, nd_real_argument(c, epsilon_index));
 }
 

@@ -34,7 +34,6 @@ static void run_assign(nd_call *c) {
     nd_return(c, repeats ? nd_broadcast(c, x, ND_SHAPE_OF(z)) : nd_elementwise_input(c, 0));
 }
 
-/* The condition is tested in the type of x, as ND4J rounds the value that it compares with. */
 static void run_compare_and_set(nd_call *c) {
     nd_value x = nd_elementwise_input(c, 0);
     nd_value set = nd_cast(c, nd_real(c, nd_real_argument(c, 1)), x->dtype);

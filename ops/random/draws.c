@@ -34,14 +34,14 @@ nd_value nd_draw_fraction(nd_call *c, nd_value indices, nd_dtype dtype) {
     return nd_minimum(c, fraction, nd_real(c, 1 - (dtype == ND_FLOAT16 ? 0x1p-11 : 0x1p-8)));
 }
 
-/* The nearest value that the compute type holds. */
-static double computed(double value, nd_dtype dtype) {
-    return dtype == ND_FLOAT64 ? value : (float)value;
+static nd_value constant(nd_call *c, double value, nd_dtype dtype) {
+    return nd_cast(c, nd_real(c, value), dtype);
 }
 
 nd_value nd_draw_uniform(nd_call *c, nd_value indices, nd_dtype dtype, double from, double to) {
-    nd_value width = nd_real(c, computed(to, dtype) - computed(from, dtype));
-    return nd_add(c, nd_mul(c, rounded_fraction(c, indices, dtype), width), nd_real(c, from));
+    nd_value start = constant(c, from, dtype);
+    nd_value width = nd_sub(c, constant(c, to, dtype), start);
+    return nd_add(c, nd_mul(c, rounded_fraction(c, indices, dtype), width), start);
 }
 
 /* Box and Muller's method: two uniform draws give a point whose coordinates are normal. */
@@ -56,7 +56,8 @@ static polar_point draw_point(nd_call *c, nd_value indices, nd_value half, nd_dt
     nd_value first = nd_draw_uniform(c, indices, dtype, least, 1);
     nd_value second = nd_draw_uniform(c, nd_add(c, indices, half), dtype, least, 1);
     nd_value square = nd_mul(c, nd_unary(c, ND_F_LOG, first), nd_real(c, -2));
-    return (polar_point){nd_unary(c, ND_F_SQRT, square), nd_mul(c, second, nd_real(c, turn))};
+    return (polar_point){nd_unary(c, ND_F_SQRT, square),
+                         nd_mul(c, second, constant(c, turn, dtype))};
 }
 
 static nd_value half_count(nd_call *c, nd_value indices) {
