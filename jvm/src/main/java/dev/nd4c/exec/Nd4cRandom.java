@@ -41,7 +41,6 @@ public final class Nd4cRandom extends NativeRandom {
     @Override
     public synchronized void setSeed(long value) {
         seed = value;
-        generated = false;
         setStates(value, value ^ NODE_MASK);
     }
 
