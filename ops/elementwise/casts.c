@@ -1,0 +1,53 @@
+/* Conversions between element types. */
+#include "ops/arguments.h"
+
+/* ND4J's number for each type. */
+static const int64_t type_codes[ND_DTYPE_COUNT] = {
+    [ND_BOOL] = 1,    [ND_FLOAT16] = 3, [ND_FLOAT32] = 5,   [ND_FLOAT64] = 6, [ND_INT8] = 7,
+    [ND_INT16] = 8,   [ND_INT32] = 9,   [ND_INT64] = 10,    [ND_UINT8] = 11,  [ND_UINT16] = 12,
+    [ND_UINT32] = 13, [ND_UINT64] = 14, [ND_BFLOAT16] = 17,
+};
+
+static nd_dtype target_type(nd_call *c) {
+    if (c->arguments->integer_count == 0 && c->arguments->dtype_count > 0) {
+        return c->arguments->dtypes[0];
+    }
+    if (c->arguments->integer_count == 0 && nd_given_output(c, 0) != NULL) {
+        return nd_given_output(c, 0)->dtype;
+    }
+    int64_t code = nd_integer_argument(c, 0);
+    for (nd_dtype each = ND_BOOL; each < ND_DTYPE_COUNT; each++) {
+        if (type_codes[each] == code) {
+            return each;
+        }
+    }
+    nd_refuse(c, "type_code is %" PRId64 ", but must be ND4J's code for bool or a number", code);
+}
+
+static void cast(nd_call *c) {
+    nd_return(c, nd_cast(c, c->in[0], target_type(c)));
+}
+ND_OP(cast, .summary = "The input in another type, given as ND4J's code or as a type.",
+      .inputs = "input", .outputs = "output", .integers = "[type_code]", .dtypes = "[type]");
+
+static void convert(nd_call *c) {
+    nd_return(c, nd_cast(c, c->in[0], *(const nd_dtype *)c->op->data));
+}
+
+#define CONVERSION(op_name, dtype, text)                                             \
+    {                                                                                \
+        .name = (op_name), .run = convert, .data = &(const nd_dtype){dtype},         \
+        .summary = "The input as " text ".", .inputs = "input", .outputs = "output", \
+        .in_place = true                                                             \
+    }
+
+static const nd_op conversions[] = {
+    CONVERSION("to_double", ND_FLOAT64, "float64"),
+    CONVERSION("to_float32", ND_FLOAT32, "float32"),
+    CONVERSION("to_float16", ND_FLOAT16, "float16"),
+    CONVERSION("to_int32", ND_INT32, "int32"),
+    CONVERSION("to_int64", ND_INT64, "int64"),
+    CONVERSION("to_uint32", ND_UINT32, "uint32"),
+    CONVERSION("to_uint64", ND_UINT64, "uint64"),
+};
+ND_OP_TABLE(conversions);

@@ -1,0 +1,35 @@
+/* The ops that find where the greatest or least elements are. */
+#include "ops/arguments.h"
+#include "ops/reduce/positions.h"
+
+typedef struct search {
+    nd_value (*find)(nd_call *c, nd_value x, nd_axes axes);
+    bool by_size;
+} search;
+
+static void run_search(nd_call *c) {
+    const search *row = c->op->data;
+    nd_value x = row->by_size ? nd_unary(c, ND_F_ABS, c->in[0]) : c->in[0];
+    nd_axes axes = nd_axis_set(c, nd_input_or_integers(c, 1, 0), x->rank);
+    nd_dtype dtype = nd_dtype_or(c, 0, ND_INT64);
+    nd_require(c, nd_dtype_in(dtype, ND_INTEGERS), "type is %s, but must be an integer type",
+               nd_dtype_name(dtype));
+    nd_value found = nd_cast(c, row->find(c, x, axes), dtype);
+    nd_return(c, nd_flag_or(c, 0, false) ? found : nd_squeeze(c, found, axes));
+}
+
+#define SEARCH(op_name, function, sizes, text)                                          \
+    {                                                                                   \
+        .name = (op_name), .run = run_search, .data = &(const search){function, sizes}, \
+        .summary = "The position of the first element " text ", along some axes.",      \
+        .inputs = "input [axes]", .outputs = "positions", .integers = "[axes...]",      \
+        .flags = "[keep_axes]", .dtypes = "[type]"                                      \
+    }
+
+static const nd_op searches[] = {
+    SEARCH("argmax", nd_argmax, false, "that is greatest"),
+    SEARCH("argmin", nd_argmin, false, "that is least"),
+    SEARCH("argamax", nd_argmax, true, "that is furthest from zero"),
+    SEARCH("argamin", nd_argmin, true, "that is nearest to zero"),
+};
+ND_OP_TABLE(searches);
