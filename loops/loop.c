@@ -1,6 +1,7 @@
 /* Brings a loop to its simplest form, and hands it to a device. */
 #include "loops/loop.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 int nd_instruction_arity(const nd_instruction *instruction) {
@@ -14,6 +15,16 @@ int nd_instruction_arity(const nd_instruction *instruction) {
     default:
         return 1;
     }
+}
+
+nd_scalar nd_reducer_identity(nd_reducer reducer, nd_dtype dtype) {
+    static const double identities[] = {
+        [ND_SUM] = 0, [ND_PRODUCT] = 1, [ND_MAXIMUM] = -INFINITY, [ND_MINIMUM] = INFINITY};
+    if (dtype == ND_UINT64 && reducer == ND_MAXIMUM) {
+        return (nd_scalar){.uint64 = 0};
+    }
+    /* The cast saturates, so an infinity becomes an integer type's extreme. */
+    return nd_scalar_cast((nd_scalar){.float64 = identities[reducer]}, ND_FLOAT64, dtype);
 }
 
 static void copy_axis(nd_loop *loop, int to, int from) {

@@ -46,6 +46,14 @@ typedef enum nd_reducer {
     ND_MINIMUM
 } nd_reducer;
 
+/* The type in which values of a compute type are folded. */
+static inline nd_dtype nd_total_type(nd_reducer reducer, nd_dtype dtype) {
+    return dtype == ND_FLOAT32 && (reducer == ND_SUM || reducer == ND_PRODUCT) ? ND_FLOAT64 : dtype;
+}
+
+/* The value of a compute type that a fold starts from. */
+nd_scalar nd_reducer_identity(nd_reducer reducer, nd_dtype dtype);
+
 typedef struct nd_operand {
     void *data;    /* the element at the first point; NULL for an index */
     int64_t start; /* an index's value at the first point */

@@ -27,10 +27,6 @@ typedef struct nd_folds {
     void (*rows)(int rows, int columns, void *totals, const void *values); /* one total a row */
 } nd_folds;
 
-static inline nd_dtype nd_total_type(nd_reducer reducer, nd_dtype dtype) {
-    return dtype == ND_FLOAT32 && (reducer == ND_SUM || reducer == ND_PRODUCT) ? ND_FLOAT64 : dtype;
-}
-
 typedef struct nd_strips {
     const char *instruction_set;
     nd_strip *apply[ND_FORMULA_COUNT][ND_DTYPE_COUNT];

@@ -8,7 +8,6 @@
 #include "helpers/status.h"
 #include "helpers/threads.h"
 
-#include <math.h>
 #include <string.h>
 
 enum {
@@ -36,16 +35,6 @@ typedef struct block {
     int rows;
     int columns;
 } block;
-
-static nd_scalar identity_of(nd_reducer reducer, nd_dtype dtype) {
-    static const double identities[] = {
-        [ND_SUM] = 0, [ND_PRODUCT] = 1, [ND_MAXIMUM] = -INFINITY, [ND_MINIMUM] = INFINITY};
-    if (dtype == ND_UINT64 && reducer == ND_MAXIMUM) {
-        return (nd_scalar){.uint64 = 0};
-    }
-    /* The cast saturates, so an infinity becomes an integer type's extreme. */
-    return nd_scalar_cast((nd_scalar){.float64 = identities[reducer]}, ND_FLOAT64, dtype);
-}
 
 static block block_at(const reduction *job, const nd_cursor *cursor) {
     return (block){job->folds_rows ? 1 : cursor->rows, job->folds_columns ? 1 : cursor->columns};
@@ -138,7 +127,7 @@ nd_status nd_tile_reduce(const nd_tile_plan *plan) {
     job.total_size = nd_dtype_size(job.total_type);
     job.of_values = plan->strips->fold[loop->reducer][job.last->dtype];
     job.of_totals = plan->strips->fold[loop->reducer][job.total_type];
-    job.identity = identity_of(loop->reducer, job.total_type);
+    job.identity = nd_reducer_identity(loop->reducer, job.total_type);
     job.folds_rows = nd_walk_reduces(walk, walk->row_axis);
     job.folds_columns = nd_walk_reduces(walk, walk->column_axis);
 
