@@ -27,3 +27,6 @@ add_custom_command(
 nd4c_program(nd4c-optest cli/optest)
 target_sources(nd4c-optest-program PRIVATE ${case_text})
 target_link_libraries(nd4c-optest-program PRIVATE ${NETTLE_LIBRARY} ZLIB::ZLIB m)
+
+add_executable(nd4c-bench-kernels EXCLUDE_FROM_ALL bench/kernels.c)
+target_link_libraries(nd4c-bench-kernels PRIVATE nd4c)

@@ -6,10 +6,8 @@
 #ifndef ND_HELPERS_CUDA_TABLE_H
 #define ND_HELPERS_CUDA_TABLE_H
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parts of declarations */
 #define ND_TABLE_MEMBER(result, name, parameters) result(*name) parameters;
 #define ND_TABLE_CONSTANT(name, value) ND_##name = value,
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* An nd_symbol for a member of the structure that `table` points to. */
 #define ND_TABLE_SYMBOL(result, name, parameters) {#name, (void *)&table->name},

@@ -7,23 +7,17 @@
 #include "loops/cuda/points.cuh"
 
 typedef ND_PASTE(nd_, ND_VALUE) nd_value;
+typedef ND_PASTE(nd_, ND_TOTAL) nd_total;
 
 constexpr int outputs_per_thread = ND_INNER ? 1 : ND_VECTOR;
 constexpr int reduced_vector = ND_INNER ? ND_VECTOR : 1;
 constexpr int warp_size = 32;
 
+/* Most GPUs are slow at float64, so a sum adds one round's lanes before it widens them. */
 #if ND_SUMS_FLOATS
-typedef double nd_total;
-
-ND_INLINE double nd_combine(double first, double second) {
-    return first + second;
-}
+typedef nd_value nd_round_total;
 #else
-typedef nd_value nd_total;
-
-ND_INLINE nd_total nd_combine(nd_total first, nd_total second) {
-    return ND_FOLD(first, second);
-}
+typedef nd_total nd_round_total;
 #endif
 
 /* A thread's running result. A float64 sum has no wider type, so it carries its rounding error. */
@@ -32,21 +26,21 @@ struct nd_running {
     nd_total excess;
 };
 
-ND_INLINE void nd_include(nd_running &running, nd_value value) {
+ND_INLINE void nd_include(nd_running &running, nd_round_total value) {
     if constexpr (ND_SUMS_FLOATS && sizeof value == sizeof(double)) {
         nd_total term = value - running.excess;
         nd_total total = running.total + term;
         nd_total excess = (total - running.total) - term;
         running = {total, excess - excess == 0 ? excess : 0}; /* an infinity has no error */
     } else {
-        running.total = nd_combine(running.total, value);
+        running.total = ND_FOLD(running.total, value);
     }
 }
 
 /* Folds `count` lanes pairwise: `first`, and every outputs_per_thread-th after it. */
 template <int count>
-ND_INLINE nd_value nd_fold_lanes(const nd_points &points, const nd_lanes<nd_value> &values,
-                                 int first, nd_value identity) {
+ND_INLINE nd_round_total nd_fold_lanes(const nd_points &points, const nd_lanes<nd_value> &values,
+                                       int first, nd_value identity) {
     if constexpr (count == 1) {
         return points.live[first / ND_VECTOR] ? values.at[first] : identity;
     } else {
@@ -65,9 +59,9 @@ ND_INLINE nd_total nd_fold_team(nd_total total, unsigned team, unsigned pitch) {
             __syncthreads();
             totals[threadIdx.x] = total;
             __syncthreads();
-            total = nd_combine(total, totals[threadIdx.x ^ distance]);
+            total = ND_FOLD(total, totals[threadIdx.x ^ distance]);
         } else {
-            total = nd_combine(total, __shfl_xor_sync(~0U, total, distance));
+            total = ND_FOLD(total, __shfl_xor_sync(~0U, total, distance));
         }
     }
     return total;

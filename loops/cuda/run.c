@@ -4,8 +4,6 @@
 #include "helpers/shape.h"
 #include "loops/cuda/walk.h"
 
-#include <math.h>
-
 enum {
     MAX_WORDS = 4096 / 8
 };
@@ -29,16 +27,10 @@ static uint64_t divider(uint64_t divisor) {
 }
 
 static nd_scalar identity(const nd_loop *loop) {
-    static const double identities[] = {
-        [ND_SUM] = 0, [ND_PRODUCT] = 1, [ND_MAXIMUM] = -INFINITY, [ND_MINIMUM] = INFINITY};
-    nd_dtype dtype = loop->program[loop->program[loop->length - 1].arguments[0]].dtype;
-    if (dtype == ND_UINT64 && loop->reducer == ND_MAXIMUM) {
-        return (nd_scalar){0};
-    }
-    return nd_scalar_cast((nd_scalar){.float64 = identities[loop->reducer]}, ND_FLOAT64, dtype);
+    return nd_reducer_identity(loop->reducer, loop->program[loop->length - 1].dtype);
 }
 
-static void pack(const nd_loop *loop, const nd_walk *walk, void *partials, word_list *list) {
+static void pack(const nd_loop *loop, const nd_cuda_walk *walk, void *partials, word_list *list) {
     list->count = 0;
     add(list, (uint64_t)walk->kept_count);
     add(list, (uint64_t)walk->reduced_count);
@@ -62,7 +54,7 @@ static void pack(const nd_loop *loop, const nd_walk *walk, void *partials, word_
     }
 }
 
-static nd_status launch(nd_device device, const nd_loop *loop, const nd_walk *walk,
+static nd_status launch(nd_device device, const nd_loop *loop, const nd_cuda_walk *walk,
                         void *partials) {
     word_list list;
     pack(loop, walk, partials, &list);
@@ -72,16 +64,16 @@ static nd_status launch(nd_device device, const nd_loop *loop, const nd_walk *wa
                        loop->operand_count, nd_format_shape(loop->rank, loop->shape).text);
     }
     size_t size =
-        offsetof(nd_walk_structure, program) + (size_t)loop->length * sizeof *loop->program;
-    return nd_cuda_launch_generated(device, nd_walk_write, &walk->structure, size, &walk->grid,
+        offsetof(nd_cuda_walk_structure, program) + (size_t)loop->length * sizeof *loop->program;
+    return nd_cuda_launch_generated(device, nd_cuda_walk_write, &walk->structure, size, &walk->grid,
                                     list.words);
 }
 
 /* Reduces the partial results, which lie as [rows of blocks, kept axes...], into the output. A loop
  * with no axis to spare for the rows would have had no reduced axis to split. */
-static nd_status fold_partials(nd_device device, const nd_loop *loop, const nd_walk *first,
+static nd_status fold_partials(nd_device device, const nd_loop *loop, const nd_cuda_walk *first,
                                void *partials) {
-    uint8_t dtype = (uint8_t)nd_walk_total_type(&first->structure);
+    uint8_t dtype = (uint8_t)nd_cuda_walk_total_type(&first->structure);
     const nd_operand *output = &loop->operands[loop->program[loop->length - 1].detail];
     nd_loop second = {.rank = 1 + first->structure.kept_rank,
                       .operand_count = 2,
@@ -96,20 +88,20 @@ static nd_status fold_partials(nd_device device, const nd_loop *loop, const nd_w
         second.operands[1].strides[axis] = output->strides[first->axes[axis - 1]];
     }
     nd_dense_strides(second.rank, second.shape, 'c', second.operands[0].strides);
-    nd_walk walk;
-    nd_walk_choose(&second, 0, &walk);
+    nd_cuda_walk walk;
+    nd_cuda_walk_choose(&second, 0, &walk);
     return launch(device, &second, &walk, NULL);
 }
 
 nd_status nd_cuda_run_loop(nd_device device, const nd_loop *loop) {
     ND_TRY(nd_gpu_use(device));
-    nd_walk walk;
-    nd_walk_choose(loop, nd_gpu_describe(device)->multiprocessors, &walk);
+    nd_cuda_walk walk;
+    nd_cuda_walk_choose(loop, nd_gpu_describe(device)->multiprocessors, &walk);
     if (walk.grid.blocks[1] <= 1) {
         return launch(device, loop, &walk, NULL);
     }
     size_t bytes = (size_t)(walk.grid.blocks[1] * walk.kept_count) *
-                   nd_dtype_size(nd_walk_total_type(&walk.structure));
+                   nd_dtype_size(nd_cuda_walk_total_type(&walk.structure));
     void *partials = NULL;
     ND_TRY(nd_memory_allocate(device, bytes, &partials));
     nd_status status = launch(device, loop, &walk, partials);

@@ -19,17 +19,17 @@ static const struct {
     const char *result;
     const char *points;
 } walks[] = {
-    [ND_WALK_MAP] = {"map", "nd_map", "void", "nd_points"},
-    [ND_WALK_TILES] = {"tile", "nd_tiled_map", "void", "nd_tile"},
-    [ND_WALK_INNER_REDUCTION] = {"reduce", "nd_reduce", "nd_lanes<nd_value>", "nd_points"},
-    [ND_WALK_OUTER_REDUCTION] = {"reduce", "nd_reduce", "nd_lanes<nd_value>", "nd_points"},
+    [ND_CUDA_MAP] = {"map", "nd_map", "void", "nd_points"},
+    [ND_CUDA_TILES] = {"tile", "nd_tiled_map", "void", "nd_tile"},
+    [ND_CUDA_INNER_REDUCTION] = {"reduce", "nd_reduce", "nd_lanes<nd_value>", "nd_points"},
+    [ND_CUDA_OUTER_REDUCTION] = {"reduce", "nd_reduce", "nd_lanes<nd_value>", "nd_points"},
 };
 
 static void define(nd_cuda_source *source, const char *name, int value) {
     nd_cuda_append(source, "#define ND_%s %d\n", name, value);
 }
 
-static void write_tile_settings(const nd_walk_structure *walk, nd_cuda_source *source) {
+static void write_tile_settings(const nd_cuda_walk_structure *walk, nd_cuda_source *source) {
     int64_t size = 1;
     for (int i = 0; i < walk->operand_count; i++) {
         if (walk->transposed >> i & 1) {
@@ -41,36 +41,47 @@ static void write_tile_settings(const nd_walk_structure *walk, nd_cuda_source *s
     define(source, "TRANSPOSED_SIZE", (int)size);
 }
 
-/* Returns the type that is folded. */
-static nd_dtype write_reduction_settings(const nd_walk_structure *walk, nd_cuda_source *source) {
+/* Returns the types whose formulas it uses. Floats have operators that take both their widths. */
+static nd_dtype_set write_fold(nd_reducer reducer, nd_dtype dtype, nd_cuda_source *source) {
     static const nd_formula folds[] = {[ND_SUM] = ND_F_ADD,
                                        [ND_PRODUCT] = ND_F_MULTIPLY,
                                        [ND_MAXIMUM] = ND_F_MAXIMUM,
                                        [ND_MINIMUM] = ND_F_MINIMUM};
+    if (nd_is_float(dtype) && (reducer == ND_SUM || reducer == ND_PRODUCT)) {
+        nd_cuda_append(source, "#define ND_FOLD(x, y) ((x) %c (y))\n",
+                       reducer == ND_SUM ? '+' : '*');
+        return 0;
+    }
+    nd_cuda_append(source, "#define ND_FOLD nd_%s_%s\n", nd_formulas[folds[reducer]].name,
+                   types[dtype].name);
+    return ND_ONLY(dtype);
+}
+
+static nd_dtype_set write_reduction_settings(const nd_cuda_walk_structure *walk,
+                                             nd_cuda_source *source) {
     const nd_instruction *last = &walk->program[walk->length - 1];
-    nd_dtype value = walk->program[last->arguments[0]].dtype;
+    nd_dtype value = last->dtype;
     nd_dtype output = walk->dtypes[last->detail];
-    define(source, "INNER", walk->kind == ND_WALK_INNER_REDUCTION);
+    define(source, "INNER", walk->kind == ND_CUDA_INNER_REDUCTION);
     define(source, "KEPT_RANK", walk->kept_rank);
     define(source, "OUTPUT", last->detail);
     define(source, "SUMS_FLOATS", walk->reducer == ND_SUM && nd_is_float(value));
     nd_cuda_append(source, "#define ND_VALUE %s\n", types[value].name);
-    nd_cuda_append(source, "#define ND_FOLD nd_%s_%s\n", nd_formulas[folds[walk->reducer]].name,
-                   types[value].name);
+    nd_cuda_append(source, "#define ND_TOTAL %s\n", types[nd_cuda_walk_total_type(walk)].name);
     nd_cuda_append(source, "#define ND_FINISH(value) nd_narrow_%s(nd_%s_to_%s(value))\n",
                    types[output].name, types[value].name, types[nd_compute_type(output)].name);
-    return value;
+    return write_fold(walk->reducer, value, source);
 }
 
-static void write_settings(const nd_walk_structure *walk, nd_cuda_source *source) {
+static void write_settings(const nd_cuda_walk_structure *walk, nd_cuda_source *source) {
     nd_dtype_set wanted = 0;
     for (int i = 0; i < walk->length; i++) {
         wanted |= walk->program[i].action == ND_APPLY ? ND_ONLY(walk->program[i].dtype) : 0;
     }
-    if (walk->kind == ND_WALK_TILES) {
+    if (walk->kind == ND_CUDA_TILES) {
         write_tile_settings(walk, source);
-    } else if (walk->kind != ND_WALK_MAP) {
-        wanted |= ND_ONLY(write_reduction_settings(walk, source));
+    } else if (walk->kind != ND_CUDA_MAP) {
+        wanted |= write_reduction_settings(walk, source);
     }
     for (nd_dtype dtype = ND_BOOL; dtype < ND_DTYPE_COUNT; dtype++) {
         if (nd_dtype_in(dtype, wanted)) {
@@ -85,11 +96,11 @@ static void write_settings(const nd_walk_structure *walk, nd_cuda_source *source
     define(source, "GROUPS", walk->groups);
     define(source, "VECTOR", walk->vector);
     define(source, "VECTOR_AXIS",
-           (walk->kind == ND_WALK_OUTER_REDUCTION ? walk->kept_rank : walk->rank) - 1);
+           (walk->kind == ND_CUDA_OUTER_REDUCTION ? walk->kept_rank : walk->rank) - 1);
     define(source, "REPEATED", walk->repeated);
 }
 
-static void write_expression(const nd_walk_structure *walk, const nd_instruction *step,
+static void write_expression(const nd_cuda_walk_structure *walk, const nd_instruction *step,
                              nd_cuda_source *source) {
     const char *type = types[step->dtype].name;
     int detail = step->detail;
@@ -136,8 +147,8 @@ static void write_expression(const nd_walk_structure *walk, const nd_instruction
     }
 }
 
-const char *nd_walk_write(const void *structure, nd_cuda_source *source) {
-    nd_walk_structure walk;
+const char *nd_cuda_walk_write(const void *structure, nd_cuda_source *source) {
+    nd_cuda_walk_structure walk;
     memcpy(&walk, structure, sizeof walk);
     write_settings(&walk, source);
     nd_cuda_append(source, "#include \"loops/cuda/%s.cuh\"\n", walks[walk.kind].header);

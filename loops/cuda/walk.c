@@ -95,7 +95,7 @@ static bool holds_vectors(const nd_loop *loop, const nd_operand *operand, int le
 
 /* Shares `lanes` between vectors, where every operand allows them, and groups. */
 static void choose_lanes(const nd_loop *loop, const survey *facts, int lanes,
-                         nd_walk_structure *structure) {
+                         nd_cuda_walk_structure *structure) {
     lanes = (int)nd_min(lanes, facts->most_lanes);
     int length = (int)nd_min(nd_min(VECTOR_BYTES / facts->largest_element, LONGEST_VECTOR), lanes);
     bool allowed =
@@ -114,10 +114,10 @@ static void choose_lanes(const nd_loop *loop, const survey *facts, int lanes,
     structure->repeated = (uint16_t)(allowed ? repeated : 0);
 }
 
-static void choose_map(const nd_loop *loop, const survey *facts, nd_walk *walk) {
-    nd_walk_structure *structure = &walk->structure;
+static void choose_map(const nd_loop *loop, const survey *facts, nd_cuda_walk *walk) {
+    nd_cuda_walk_structure *structure = &walk->structure;
     int lanes = facts->largest_element >= 4 ? 4 : 8;
-    structure->kind = ND_WALK_MAP;
+    structure->kind = ND_CUDA_MAP;
     choose_lanes(loop, facts, facts->points < SMALL_LOOP ? 1 : lanes, structure);
     walk->grid.blocks[0] =
         nd_divide_up(facts->points, (int64_t)THREADS * structure->vector * structure->groups);
@@ -155,12 +155,12 @@ static int find_transposed_axis(const nd_loop *loop, const survey *facts) {
     return best;
 }
 
-static void choose_tiles(const nd_loop *loop, const survey *facts, int axis, nd_walk *walk) {
-    nd_walk_structure *structure = &walk->structure;
+static void choose_tiles(const nd_loop *loop, const survey *facts, int axis, nd_cuda_walk *walk) {
+    nd_cuda_walk_structure *structure = &walk->structure;
     int64_t rows = loop->shape[axis];
     int64_t columns = loop->shape[loop->rank - 1];
     bool large = nd_min(rows, columns) >= 256 && facts->most_lanes >= 8;
-    structure->kind = ND_WALK_TILES;
+    structure->kind = ND_CUDA_TILES;
     structure->transposed = (uint16_t)faster_along(loop, facts, axis);
     structure->side = large ? 2 * WARP : WARP;
     structure->threads = large ? 2 * THREADS : THREADS;
@@ -174,7 +174,7 @@ static void choose_tiles(const nd_loop *loop, const survey *facts, int axis, nd_
                            nd_divide_up(columns, structure->side);
 }
 
-static void put_kept_axes_first(const nd_loop *loop, nd_walk *walk) {
+static void put_kept_axes_first(const nd_loop *loop, nd_cuda_walk *walk) {
     const int64_t *strides = loop->operands[loop->program[loop->length - 1].detail].strides;
     int position = 0;
     walk->kept_count = 1;
@@ -192,17 +192,17 @@ static void put_kept_axes_first(const nd_loop *loop, nd_walk *walk) {
         }
     }
     walk->structure.kind =
-        strides[loop->rank - 1] == 0 ? ND_WALK_INNER_REDUCTION : ND_WALK_OUTER_REDUCTION;
+        strides[loop->rank - 1] == 0 ? ND_CUDA_INNER_REDUCTION : ND_CUDA_OUTER_REDUCTION;
 }
 
 static void choose_reduction(const nd_loop *loop, const survey *facts, int multiprocessors,
-                             nd_walk *walk) {
-    nd_walk_structure *structure = &walk->structure;
+                             nd_cuda_walk *walk) {
+    nd_cuda_walk_structure *structure = &walk->structure;
     structure->reducer = (uint8_t)loop->reducer;
     put_kept_axes_first(loop, walk);
     choose_lanes(loop, facts, facts->points < SMALL_LOOP ? 4 : 16, structure);
 
-    bool inner = structure->kind == ND_WALK_INNER_REDUCTION;
+    bool inner = structure->kind == ND_CUDA_INNER_REDUCTION;
     int64_t teams = walk->kept_count / (inner ? 1 : structure->vector);
     int64_t rounds = nd_divide_up(walk->reduced_count,
                                   (int64_t)structure->groups * (inner ? structure->vector : 1));
@@ -219,7 +219,7 @@ static void choose_reduction(const nd_loop *loop, const survey *facts, int multi
     walk->grid.blocks[1] = nd_max(rows, 1);
 }
 
-static void copy_program(const nd_loop *loop, nd_walk_structure *structure) {
+static void copy_program(const nd_loop *loop, nd_cuda_walk_structure *structure) {
     structure->rank = (uint8_t)loop->rank;
     structure->operand_count = (uint8_t)loop->operand_count;
     structure->constant_count = (uint8_t)loop->constant_count;
@@ -230,7 +230,7 @@ static void copy_program(const nd_loop *loop, nd_walk_structure *structure) {
     memcpy(structure->program, loop->program, (size_t)loop->length * sizeof *loop->program);
 }
 
-void nd_walk_choose(const nd_loop *loop, int multiprocessors, nd_walk *walk) {
+void nd_cuda_walk_choose(const nd_loop *loop, int multiprocessors, nd_cuda_walk *walk) {
     survey facts = take_survey(loop);
     memset(walk, 0, sizeof *walk);
     copy_program(loop, &walk->structure);
@@ -252,8 +252,6 @@ void nd_walk_choose(const nd_loop *loop, int multiprocessors, nd_walk *walk) {
     walk->grid.threads = walk->structure.threads;
 }
 
-nd_dtype nd_walk_total_type(const nd_walk_structure *structure) {
-    const nd_instruction *last = &structure->program[structure->length - 1];
-    nd_dtype dtype = structure->program[last->arguments[0]].dtype;
-    return structure->reducer == ND_SUM && nd_is_float(dtype) ? ND_FLOAT64 : dtype;
+nd_dtype nd_cuda_walk_total_type(const nd_cuda_walk_structure *structure) {
+    return nd_total_type(structure->reducer, structure->program[structure->length - 1].dtype);
 }

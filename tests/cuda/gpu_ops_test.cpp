@@ -1,0 +1,399 @@
+// Makes the same calls of the public API on the CPU and on a GPU, and compares their results.
+#include "on_gpu.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <memory>
+#include <numeric>
+#include <thread>
+
+extern "C" {
+#include "blas/matmul.h"
+#include "blas/window.h"
+#include "helpers/shape.h"
+}
+
+namespace {
+
+using Sizes = std::vector<int64_t>;
+using Array = std::shared_ptr<nd_array>;
+using Arrays = std::vector<Array>;
+
+void check(nd_status status) {
+    if (status != ND_OK) {
+        throw std::runtime_error(nd_last_error());
+    }
+}
+
+Sizes shapeOf(const Array &array) {
+    const int64_t *shape = nd_array_shape(array.get());
+    return {shape, shape + nd_array_rank(array.get())};
+}
+
+Array create(nd_dtype dtype, const Sizes &shape) {
+    nd_array *array = nullptr;
+    check(nd_array_create(dtype, int(shape.size()), shape.data(), 'c', &array));
+    return {array, nd_array_free};
+}
+
+const nd_op *named(const char *name) {
+    const nd_op *op = nullptr;
+    check(nd_op_find(name, &op));
+    return op;
+}
+
+const nd_op *numbered(const char *kind, int number) {
+    const nd_op *op = nullptr;
+    check(nd_op_find_numbered(kind, number, &op));
+    return op;
+}
+
+Arrays call(const nd_op *op, const Arrays &inputs, const Sizes &integers = {},
+            const Array &output = nullptr) {
+    std::vector<const nd_array *> handles(inputs.size());
+    std::ranges::transform(inputs, handles.begin(), &Array::get);
+    const nd_array *target = output.get();
+    nd_arguments arguments = {.inputs = handles.data(),
+                              .input_count = int(handles.size()),
+                              .outputs = &target,
+                              .output_count = output ? 1 : 0,
+                              .integers = integers.data(),
+                              .integer_count = int(integers.size())};
+    nd_array_list list = {};
+    check(nd_op_run(op, &arguments, &list));
+    Arrays results;
+    for (int i = 0; i < list.count; i++) {
+        results.emplace_back(std::exchange(list.arrays[i], nullptr), nd_array_free);
+    }
+    nd_array_list_free(&list);
+    return results;
+}
+
+void assign(const Array &target, const Array &source) {
+    call(numbered("transform_any", 0), {source}, {}, target);
+}
+
+std::vector<double> read(const Array &array) {
+    Array wide = create(ND_FLOAT64, shapeOf(array));
+    assign(wide, array);
+    std::vector<double> values(nd_array_count(wide.get()));
+    check(nd_array_read(wide.get(), values.data(), values.size() * sizeof(double)));
+    return values;
+}
+
+// The error that a sum of products may have, as a share of the largest result.
+double toleranceOf(nd_dtype dtype) {
+    switch (dtype) {
+    case ND_FLOAT16:
+        return 2e-3;
+    case ND_BFLOAT16:
+        return 1.6e-2;
+    case ND_FLOAT32:
+        return 1e-5;
+    default:
+        return 1e-13;
+    }
+}
+
+// TF32 rounds each factor to 11 bits, as float16 does.
+const double tf32Tolerance = toleranceOf(ND_FLOAT16);
+
+class GpuOps : public OnGpu {
+  protected:
+    nd_precision precision = nd_get_precision();
+    std::string description;
+
+    GpuOps() {
+        nd_set_precision(ND_PRECISION_STRICT);
+    }
+
+    ~GpuOps() override {
+        nd_set_precision(precision);
+        nd_set_thread_device(nullptr);
+    }
+
+    nd_dtype pickFloat() {
+        return pick<nd_dtype>({ND_FLOAT16, ND_BFLOAT16, ND_FLOAT32, ND_FLOAT32, ND_FLOAT64});
+    }
+
+    double uniform() {
+        return std::uniform_real_distribution<double>(-1, 1)(random);
+    }
+
+    // A view with its axes in any order, and at times with gaps or at an odd address.
+    Array pickArray(nd_dtype dtype, const Sizes &shape,
+                    const std::function<double()> &value = nullptr) {
+        std::vector<int> axes(shape.size());
+        std::iota(axes.rbegin(), axes.rend(), 0);
+        if (oneIn(2)) {
+            std::ranges::shuffle(axes, random);
+        }
+        Sizes strides(shape.size());
+        int64_t count = 1;
+        for (int axis : axes) {
+            strides[axis] = count;
+            count = count * shape[axis] + (oneIn(8) ? 1 : 0);
+        }
+        int64_t offset = oneIn(3) ? 1 : 0;
+        std::vector<double> values(count + offset);
+        std::ranges::generate(values, [&] { return value ? value() : uniform(); });
+        Array wide = create(ND_FLOAT64, {count + offset});
+        Array base = create(dtype, {count + offset});
+        check(nd_array_write(wide.get(), values.data(), values.size() * sizeof(double)));
+        assign(base, wide);
+        nd_array *view = nullptr;
+        check(nd_array_view(base.get(), int(shape.size()), shape.data(), strides.data(), offset,
+                            &view));
+        note(nd_dtype_name(dtype), shape);
+        note("strides", strides);
+        return {view, nd_array_free};
+    }
+
+    void note(const char *name, const Sizes &numbers) {
+        description +=
+            std::string(" ") + name + nd_format_shape(int(numbers.size()), numbers.data()).text;
+    }
+
+    // Runs `compute` with the same random choices on each device.
+    void expectSameOnBoth(double tolerance, const std::function<Arrays()> &compute) {
+        std::mt19937_64 start = random;
+        std::vector<std::vector<double>> results[2];
+        for (int on_gpu = 0; on_gpu < 2; on_gpu++) {
+            check(nd_set_thread_device(on_gpu == 1 ? "cuda" : "cpu"));
+            random = start;
+            description.clear();
+            std::ranges::transform(compute(), std::back_inserter(results[on_gpu]), read);
+        }
+        for (size_t output = 0; output < results[0].size(); output++) {
+            const std::vector<double> &cpu = results[0][output];
+            const std::vector<double> &gpu = results[1][output];
+            double largest = 1;
+            for (double value : cpu) {
+                largest = std::isfinite(value) ? std::max(largest, std::abs(value)) : largest;
+            }
+            auto [expected, actual] = std::ranges::mismatch(cpu, gpu, [&](double x, double y) {
+                return x == y || (std::isnan(x) && std::isnan(y)) ||
+                       std::abs(x - y) <= tolerance * largest;
+            });
+            if (expected != cpu.end()) {
+                ADD_FAILURE() << "output " << output << " element " << expected - cpu.begin()
+                              << ": " << *expected << " on the CPU, " << *actual << " on the GPU;"
+                              << description;
+            }
+        }
+    }
+
+    // The integers of an op on images with `rank` spatial axes, up to its padding mode.
+    Sizes pickWindow(int rank, bool dilates) {
+        Sizes integers(4 * rank + 1);
+        for (int axis = 0; axis < rank; axis++) {
+            integers[axis] = between(1, 4);
+            integers[rank + axis] = between(1, 3);
+            integers[2 * rank + axis] = between(0, integers[axis] / 2);
+            integers[3 * rank + axis] = dilates && oneIn(4) ? 2 : 1;
+        }
+        integers.back() = oneIn(3) ? 1 : 0;
+        return integers;
+    }
+
+    Sizes pickImageShape(int rank, int64_t channels, bool channelsLast) {
+        Sizes shape = {between(1, 4)};
+        for (int axis = 0; axis < rank; axis++) {
+            shape.push_back(between(7, rank == 2 ? 30 : 12));
+        }
+        shape.insert(channelsLast ? shape.end() : shape.begin() + 1, channels);
+        return shape;
+    }
+
+    // Runs an op, then its gradient op for a random gradient, and gives all their results.
+    Arrays forwardAndBack(const std::string &name, Arrays inputs, const Sizes &integers) {
+        note(name.c_str(), integers);
+        Array output = call(named(name.c_str()), inputs, integers)[0];
+        inputs.push_back(pickArray(nd_array_dtype(output.get()), shapeOf(output)));
+        Arrays results = call(named((name + "_bp").c_str()), inputs, integers);
+        results.push_back(output);
+        return results;
+    }
+
+    Arrays convolve(nd_dtype dtype) {
+        std::string name =
+            pick<std::string>({"conv2d", "conv2d", "conv3dnew", "depthwise_conv2d", "deconv2d"});
+        int rank = name == "conv3dnew" ? 3 : 2;
+        auto channels = pick<int64_t>({1, 3, 8, 20, 32});
+        int64_t outputs = name == "depthwise_conv2d" ? between(1, 2) : pick<int64_t>({1, 5, 16});
+        bool channelsLast = oneIn(2);
+        Sizes integers = pickWindow(rank, true);
+        integers.push_back(channelsLast ? 1 : 0);
+        Sizes weights(integers.begin(), integers.begin() + rank);
+        weights.push_back(name == "deconv2d" ? outputs : channels);
+        weights.push_back(name == "deconv2d" ? channels : outputs);
+        return forwardAndBack(name,
+                              {pickArray(dtype, pickImageShape(rank, channels, channelsLast)),
+                               pickArray(dtype, weights)},
+                              integers);
+    }
+
+    Arrays pool(nd_dtype dtype, const std::string &name, const std::function<double()> &value) {
+        int rank = name.ends_with("2d") ? 2 : 3;
+        bool channelsLast = oneIn(2);
+        Sizes integers = pickWindow(rank, oneIn(2));
+        integers.insert(integers.end(), {between(0, 1), channelsLast ? 1 : 0});
+        return forwardAndBack(
+            name,
+            {pickArray(dtype, pickImageShape(rank, pick<int64_t>({1, 3, 8, 20, 64}), channelsLast),
+                       value)},
+            integers);
+    }
+
+    Arrays multiply(nd_dtype dtype) {
+        auto size = [&] { return pick<int64_t>({1, 1, 2, 7, 64, 129, 500}); };
+        Sizes a = {size(), size()};
+        Sizes b = {a[1], size()};
+        if (oneIn(3)) {
+            a.insert(a.begin(), between(1, 5));
+            b.insert(b.begin(), a[0]);
+        }
+        return call(named("matmul"), {pickArray(dtype, a), pickArray(dtype, b)});
+    }
+};
+
+using GpuRandomOps = Seeded<GpuOps>;
+INSTANTIATE_TEST_SUITE_P(Gpu, GpuRandomOps, testing::Range(0, 16));
+
+TEST_P(GpuRandomOps, ChainsGiveTheCpusBits) {
+    for (int round = 0; round < 4; round++) {
+        expectSameOnBoth(0, [&] {
+            nd_dtype dtype = oneIn(4) ? pick<nd_dtype>({ND_INT8, ND_INT32, ND_INT64}) : pickFloat();
+            Sizes shape = pickShape(1, 2100000);
+            auto value = [&] { return 9 * uniform(); };
+            Array chain = pickArray(dtype, shape, value);
+            for (int64_t steps = between(1, 4); steps > 0; steps--) {
+                Sizes other = shape;
+                std::ranges::replace_if(
+                    other, [&](int64_t) { return oneIn(4); }, 1);
+                const nd_op *op =
+                    named(pick<const char *>({"add", "subtract", "multiply", "maximum"}));
+                chain = call(op, {chain, pickArray(dtype, other, value)})[0];
+            }
+            return Arrays{chain};
+        });
+    }
+}
+
+TEST_P(GpuRandomOps, ReductionsAgree) {
+    for (int round = 0; round < 4; round++) {
+        nd_dtype dtype = pickFloat();
+        expectSameOnBoth(toleranceOf(dtype), [&] {
+            Array x = pickArray(dtype, pickShape(1, 2100000));
+            Sizes axes(shapeOf(x).size());
+            std::iota(axes.begin(), axes.end(), 0);
+            std::erase_if(axes, [&](int64_t) { return oneIn(2); });
+            note("axes", axes);
+            // The sum, maximum or minimum; the mean; the position of the maximum.
+            return Arrays{call(numbered("reduce_same", int(between(0, 2))), {x}, axes)[0],
+                          call(numbered("reduce_float", 0), {x}, axes)[0],
+                          call(numbered("indexreduce", 0), {x}, axes)[0]};
+        });
+    }
+}
+
+TEST_P(GpuRandomOps, MatrixProductsAgree) {
+    for (int round = 0; round < 12; round++) {
+        nd_dtype dtype = pickFloat();
+        nd_set_precision(oneIn(2) ? ND_PRECISION_DEFAULT : ND_PRECISION_STRICT);
+        expectSameOnBoth(toleranceOf(dtype), [&] { return multiply(dtype); });
+    }
+    nd_set_precision(ND_PRECISION_TF32);
+    expectSameOnBoth(tf32Tolerance, [&] { return multiply(ND_FLOAT32); });
+}
+
+TEST_P(GpuRandomOps, ConvolutionsAgree) {
+    for (int round = 0; round < 6; round++) {
+        nd_dtype dtype = pickFloat();
+        expectSameOnBoth(toleranceOf(dtype), [&] { return convolve(dtype); });
+    }
+    nd_set_precision(ND_PRECISION_DEFAULT);
+    expectSameOnBoth(tf32Tolerance, [&] { return convolve(ND_FLOAT32); });
+}
+
+TEST_P(GpuRandomOps, PoolingAgrees) {
+    for (const char *name : {"maxpool2d", "avgpool2d", "maxpool3dnew", "avgpool3dnew"}) {
+        nd_dtype dtype = pickFloat();
+        expectSameOnBoth(toleranceOf(dtype), [&] { return pool(dtype, name, nullptr); });
+    }
+}
+
+TEST_P(GpuRandomOps, MaximumPoolingAgreesOnTiesAndSpecialValues) {
+    for (double special : {0.0, double(-INFINITY), double(NAN)}) {
+        SCOPED_TRACE(special);
+        nd_dtype dtype = pickFloat();
+        auto value = [&] {
+            return oneIn(std::isnan(special) ? 9 : 2) ? special : double(between(-2, 0));
+        };
+        expectSameOnBoth(toleranceOf(dtype), [&] {
+            return pool(dtype, oneIn(4) ? "maxpool3dnew" : "maxpool2d", value);
+        });
+    }
+}
+
+// A kernel that declines is replaced by a portable one, which would pass all the tests above.
+TEST_F(GpuOps, VendorsAcceptOrdinaryLayers) {
+    const int64_t shapes[][4] = {{64, 20, 12, 12}, {50, 20, 5, 5}, {64, 50, 8, 8}, {64, 20, 6, 6}};
+    for (nd_precision each : {ND_PRECISION_DEFAULT, ND_PRECISION_STRICT}) {
+        nd_set_precision(each);
+        for (nd_dtype dtype : {ND_FLOAT16, ND_FLOAT32, ND_FLOAT64}) {
+            auto accepts = [&](const nd_kernel &kernel, const auto &settings,
+                               std::vector<int> operands) {
+                std::vector<nd_tensor> tensors;
+                for (int operand : operands) {
+                    tensors.push_back({nullptr, dtype, 4, shapes[operand], nullptr});
+                }
+                nd_launch launch = {firstGpu,
+                                    &settings,
+                                    sizeof settings,
+                                    tensors.data(),
+                                    int(tensors.size()) - 1,
+                                    &tensors.back(),
+                                    1};
+                return kernel.accepts(&launch);
+            };
+            SCOPED_TRACE(std::string(nd_dtype_name(dtype)) + " at precision " +
+                         std::to_string(each));
+            nd_window window = {{5, 5}, {1, 1}, {1, 1}};
+            EXPECT_TRUE(accepts(nd_cudnn_convolution,
+                                nd_convolution_settings{window, ND_CONVOLVE, 1}, {0, 1, 2}))
+                << nd_last_error();
+            EXPECT_TRUE(accepts(nd_cudnn_convolution,
+                                nd_convolution_settings{window, ND_INPUT_GRADIENT, 1}, {2, 1, 0}))
+                << nd_last_error();
+            EXPECT_TRUE(accepts(nd_cudnn_convolution,
+                                nd_convolution_settings{window, ND_WEIGHTS_GRADIENT, 1}, {0, 2, 1}))
+                << nd_last_error();
+            EXPECT_TRUE(accepts(
+                nd_cudnn_pooling,
+                nd_pooling_settings{{{2, 2}, {2, 2}, {1, 1}}, ND_POOL, ND_POOL_MAXIMUM}, {0, 3}));
+            EXPECT_TRUE(accepts(nd_cublas_matmul, 0, {0, 0, 0})) << nd_last_error();
+        }
+    }
+}
+
+TEST_F(GpuOps, ThreadsShareOneGpu) {
+    auto work = [](double value) {
+        check(nd_set_thread_device("cuda"));
+        constexpr int64_t side = 256;
+        std::vector<double> values(side * side, value);
+        for (int round = 0; round < 50; round++) {
+            Array x = create(ND_FLOAT64, {side, side});
+            check(nd_array_write(x.get(), values.data(), values.size() * sizeof(double)));
+            Array sum = call(numbered("reduce_same", 0), call(named("matmul"), {x, x}))[0];
+            EXPECT_EQ(read(sum)[0], value * value * side * side * side);
+        }
+    };
+    std::vector<std::jthread> threads;
+    for (int value = 1; value <= 4; value++) {
+        threads.emplace_back(work, value);
+    }
+}
+
+} // namespace
