@@ -42,5 +42,6 @@ if(GTest_FOUND AND test_sources)
     add_executable(nd4c-tests EXCLUDE_FROM_ALL ${test_sources})
     # Tests compile several times faster unoptimised, and spend their time in the runtime.
     target_compile_options(nd4c-tests PRIVATE -O0 -Wno-missing-field-initializers)
+    set_source_files_properties(tests/planner_property_test.cpp PROPERTIES COMPILE_OPTIONS -O2)
     target_link_libraries(nd4c-tests PRIVATE nd4c-runtime GTest::gtest_main GTest::gtest)
 endif()

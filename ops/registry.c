@@ -125,9 +125,11 @@ static void fill_byte_words(void) {
 int64_t nd_op_hash(const char *name) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, fill_byte_words);
+    const uint64_t multiplier = 7664345821815920749U;
     uint64_t hash = 0xBB40E64DA205B064U;
     for (const char *at = name; *at != '\0'; at++) {
-        hash = (hash * 7664345821815920749U) ^ byte_words[(unsigned char)*at];
+        hash = (hash * multiplier) ^ byte_words[(unsigned char)*at];
+        hash = (hash * multiplier) ^ byte_words[0]; /* it hashes names as UTF-16 */
     }
     return (int64_t)hash;
 }
