@@ -3,14 +3,14 @@ find_package(ZLIB REQUIRED)
 find_library(JANSSON_LIBRARY jansson REQUIRED)
 find_library(NETTLE_LIBRARY nettle REQUIRED)
 
-function(nd4c_program name folder)
-    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
-    add_executable(${name}-program ${sources})
+function(nd4c_program name)
+    add_executable(${name}-program ${ARGN})
     set_target_properties(${name}-program PROPERTIES OUTPUT_NAME ${name})
     target_link_libraries(${name}-program PRIVATE nd4c ${JANSSON_LIBRARY})
 endfunction()
 
-nd4c_program(nd4c cli/nd4c)
+file(GLOB command_sources CONFIGURE_DEPENDS cli/nd4c/*.c)
+nd4c_program(nd4c ${command_sources})
 target_compile_definitions(nd4c-program PRIVATE ND4C_VERSION="${PROJECT_VERSION}")
 
 file(GLOB case_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} tests/cases/*.jsonl)
@@ -24,9 +24,15 @@ add_custom_command(
     COMMENT "Embedding the built-in op cases"
     VERBATIM)
 
-nd4c_program(nd4c-optest cli/optest)
-target_sources(nd4c-optest-program PRIVATE ${case_text})
-target_link_libraries(nd4c-optest-program PRIVATE ${NETTLE_LIBRARY} ZLIB::ZLIB m)
+# All of the runner but its main(), which the tests link too.
+file(GLOB optest_sources CONFIGURE_DEPENDS cli/optest/*.c)
+list(FILTER optest_sources EXCLUDE REGEX "/main\\.c$")
+add_library(nd4c-optest-parts STATIC ${optest_sources})
+target_include_directories(nd4c-optest-parts PRIVATE include)
+target_link_libraries(nd4c-optest-parts PUBLIC ${JANSSON_LIBRARY} ${NETTLE_LIBRARY} ZLIB::ZLIB m)
+
+nd4c_program(nd4c-optest cli/optest/main.c ${case_text})
+target_link_libraries(nd4c-optest-program PRIVATE nd4c-optest-parts)
 
 add_executable(nd4c-bench-kernels EXCLUDE_FROM_ALL bench/kernels.c)
 target_link_libraries(nd4c-bench-kernels PRIVATE nd4c)

@@ -40,10 +40,11 @@ tally_tests() {
     fi
 }
 
-# tally_native_tests FOLDER: the Google Tests and the built-in op cases of one CMake build.
+# tally_native_tests FOLDER: one CMake build's Google Tests, built-in op cases and programs.
 tally_native_tests() {
     tally_tests "$1/bin/nd4c-tests" --gtest_brief=1
-    tally_tests "$1/bin/nd4c-optest"
+    tally_tests "$1/bin/nd4c-optest" --variations
+    tally_tests tests/programs.sh "$1/bin"
 }
 
 # Prints the total, and fails if any test did.
