@@ -77,14 +77,6 @@ static nd_value matches(nd_call *c, nd_value x) {
     return nd_meets_arguments(c, x, 1);
 }
 
-/* ND4J's Eps has the number of IsFinite, and differs in having a y. */
-static nd_value is_finite_or_near(nd_call *c, nd_value x) {
-    if (c->input_count > 1) {
-        return nd_nearly_equal(c, x, nd_elementwise_input(c, 1));
-    }
-    return nd_unary(c, ND_F_IS_FINITE, x);
-}
-
 static nd_value is_false(nd_call *c, nd_value x) {
     return nd_unary(c, ND_F_NOT, nd_truth(c, x));
 }
@@ -100,8 +92,8 @@ static nd_value is_false(nd_call *c, nd_value x) {
     ND_NUMBERED("transform_strict", number, name, run_real, .inputs = "x", .data = (how), \
                 .reals = (real_names))
 #define STRICTLY(number, name, how) STRICTLY_WITH(number, name, how, NULL)
-#define TEST(number, name, how, input_names, real_names)                                          \
-    ND_NUMBERED("transform_bool", number, name, run_test, .inputs = (input_names), .data = (how), \
+#define TEST(number, name, how, real_names)                                             \
+    ND_NUMBERED("transform_bool", number, name, run_test, .inputs = "x", .data = (how), \
                 .reals = (real_names))
 
 static const nd_op transforms[] = {
@@ -173,11 +165,11 @@ static const nd_op transforms[] = {
     STRICTLY(57, "mish", STEPS(nd_mish)),
     STRICTLY(58, "_mishderivative", STEPS(nd_mish_derivative)),
 
-    TEST(1, "isinf", FORMULA(IS_INF), "x", NULL),
-    TEST(2, "isnan", FORMULA(IS_NAN), "x", NULL),
-    TEST(3, "isfinite", STEPS(is_finite_or_near), "x [y]", NULL),
-    TEST(5, "match_condition_transform", STEPS(matches), "x", "compare epsilon mode"),
-    TEST(7, "bool_not", FORMULA(NOT), "x", NULL),
-    TEST(10, "not", STEPS(is_false), "x [y]", "[false]"),
+    TEST(1, "isinf", FORMULA(IS_INF), NULL),
+    TEST(2, "isnan", FORMULA(IS_NAN), NULL),
+    TEST(3, "isfinite", FORMULA(IS_FINITE), NULL),
+    TEST(5, "match_condition_transform", STEPS(matches), "compare epsilon mode"),
+    TEST(7, "bool_not", FORMULA(NOT), NULL),
+    TEST(10, "not", STEPS(is_false), "[false]"),
 };
 ND_OP_TABLE(transforms);

@@ -45,48 +45,58 @@ nd_value nd_draw_uniform(nd_call *c, nd_value indices, nd_dtype dtype, double fr
 }
 
 /* Box and Muller's method: two uniform draws give a point whose coordinates are normal. */
-typedef struct polar_point {
-    nd_value radius;
-    nd_value angle;
-} polar_point;
+typedef struct polar_points {
+    nd_value radii;
+    nd_value angles;
+} polar_points;
 
-static polar_point draw_point(nd_call *c, nd_value indices, nd_value half, nd_dtype dtype) {
+/* `count` points from `first` on. The draw for each angle is `half` further on than its radius. */
+static polar_points draw_points(nd_call *c, int64_t first, int64_t count, int64_t half,
+                                nd_dtype dtype) {
     const double least = 1e-5;
     const double turn = 6.283185307179586;
-    nd_value first = nd_draw_uniform(c, indices, dtype, least, 1);
-    nd_value second = nd_draw_uniform(c, nd_add(c, indices, half), dtype, least, 1);
-    nd_value square = nd_mul(c, nd_unary(c, ND_F_LOG, first), nd_real(c, -2));
-    return (polar_point){nd_unary(c, ND_F_SQRT, square),
-                         nd_mul(c, second, constant(c, turn, dtype))};
+    nd_value indices = nd_iota(c, first + half + count);
+    nd_value outward =
+        nd_draw_uniform(c, nd_slice(c, indices, 0, first, count, 1), dtype, least, 1);
+    nd_value around =
+        nd_draw_uniform(c, nd_slice(c, indices, 0, first + half, count, 1), dtype, least, 1);
+    nd_value square = nd_mul(c, nd_unary(c, ND_F_LOG, outward), nd_real(c, -2));
+    return (polar_points){nd_unary(c, ND_F_SQRT, square),
+                          nd_mul(c, around, constant(c, turn, dtype))};
 }
 
-static nd_value half_count(nd_call *c, nd_value indices) {
-    return nd_integer(c, nd_divide_up(indices->count, 2));
-}
-
-/* The first half of the elements takes the points' abscissas, and the second their ordinates. */
-nd_value nd_draw_normal(nd_call *c, nd_value indices, nd_dtype dtype) {
-    nd_value half = half_count(c, indices);
-    if (indices->count < INT32_MAX / 2) {
-        indices = nd_cast(c, indices, ND_INT32);
-    }
-    nd_value is_first = nd_less(c, indices, half);
-    nd_value pairs = nd_where(c, is_first, indices, nd_sub(c, indices, half));
-    polar_point point = draw_point(c, pairs, half, dtype);
-    nd_value cosine = nd_unary(c, ND_F_COS, point.angle);
-    nd_value sine = nd_unary(c, ND_F_SIN, point.angle);
-    return nd_mul(c, point.radius, nd_where(c, is_first, cosine, sine));
+static nd_value coordinates(nd_call *c, polar_points points, nd_formula projection) {
+    return nd_mul(c, points.radii, nd_unary(c, projection, points.angles));
 }
 
 static nd_value if_within_two(nd_call *c, nd_value x, nd_value otherwise) {
     return nd_where(c, nd_less_or_equal(c, nd_unary(c, ND_F_ABS, x), nd_real(c, 2)), x, otherwise);
 }
 
+/* The first half of the elements takes the points' abscissas, and the second their ordinates. A
+ * redraw is the abscissa of the element's own point, which in the first half is nothing new. */
+static nd_value draw_normal(nd_call *c, nd_value indices, nd_dtype dtype, bool truncated) {
+    int64_t half = nd_divide_up(indices->count, 2);
+    polar_points points = draw_points(c, 0, half, half, dtype);
+    nd_value first = coordinates(c, points, ND_F_COS);
+    nd_value second = coordinates(c, points, ND_F_SIN);
+    if (truncated) {
+        nd_value redrawn = coordinates(c, draw_points(c, half, half, half, dtype), ND_F_COS);
+        first = if_within_two(c, first, nd_real(c, 0));
+        second = if_within_two(c, second, if_within_two(c, redrawn, nd_real(c, 0)));
+    }
+    nd_value halves = nd_new_blank(c, dtype, ND_SHAPE(2, half), NULL);
+    nd_assign(c, nd_select(c, halves, 0, 0), first);
+    nd_assign(c, nd_select(c, halves, 0, 1), second);
+    return nd_view(c, halves, ND_SHAPE_OF(indices), indices->strides, 0);
+}
+
+nd_value nd_draw_normal(nd_call *c, nd_value indices, nd_dtype dtype) {
+    return draw_normal(c, indices, dtype, false);
+}
+
 nd_value nd_draw_truncated_normal(nd_call *c, nd_value indices, nd_dtype dtype) {
-    nd_value first = nd_draw_normal(c, indices, dtype);
-    polar_point point = draw_point(c, indices, half_count(c, indices), dtype);
-    nd_value second = nd_mul(c, point.radius, nd_unary(c, ND_F_COS, point.angle));
-    return if_within_two(c, first, if_within_two(c, second, nd_real(c, 0)));
+    return draw_normal(c, indices, dtype, true);
 }
 
 void nd_finish_draws(nd_call *c, int64_t count) {

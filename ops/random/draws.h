@@ -14,7 +14,7 @@ nd_value nd_draw_fraction(nd_call *c, nd_value indices, nd_dtype dtype);
 /* Uniform between `from` and `to`, which rounding may reach. */
 nd_value nd_draw_uniform(nd_call *c, nd_value indices, nd_dtype dtype, double from, double to);
 
-/* Standard normal. `indices` holds each index below its count once. */
+/* Standard normal. `indices` comes straight from nd_draw_indices(). */
 nd_value nd_draw_normal(nd_call *c, nd_value indices, nd_dtype dtype);
 /* Within two standard deviations: a value beyond them is drawn again, and then taken as 0. */
 nd_value nd_draw_truncated_normal(nd_call *c, nd_value indices, nd_dtype dtype);
