@@ -29,16 +29,14 @@ include(cmake/programs.cmake)
 
 # The JNI library holds the whole runtime, so that the jar has one file of ours to load.
 file(GLOB jni_sources CONFIGURE_DEPENDS jvm/native/*.c)
-if(jni_sources)
-    include(cmake/jni_headers.cmake)
-    add_library(nd4c_jni SHARED ${jni_sources})
-    target_link_libraries(nd4c_jni PRIVATE nd4c-runtime jni-headers)
-    set_target_properties(nd4c_jni PROPERTIES BUILD_RPATH $ORIGIN)
-endif()
+include(cmake/jni_headers.cmake)
+add_library(nd4c_jni SHARED ${jni_sources})
+target_link_libraries(nd4c_jni PRIVATE nd4c-runtime jni-headers)
+set_target_properties(nd4c_jni PROPERTIES BUILD_RPATH $ORIGIN)
 
 find_package(GTest)
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/*.cpp tests/*.c)
-if(GTest_FOUND AND test_sources)
+if(GTest_FOUND)
     add_executable(nd4c-tests EXCLUDE_FROM_ALL ${test_sources})
     # Tests compile several times faster unoptimised, and spend their time in the runtime.
     target_compile_options(nd4c-tests PRIVATE -O0 -Wno-missing-field-initializers)

@@ -50,13 +50,11 @@ function(nd4c_strips isa)
     target_compile_options(nd4c-strips-${isa} PRIVATE
                            $<IF:$<BOOL:${ND4C_SANITIZE}>,-O1,$<$<CONFIG:Release>:-O3>> ${ARGN})
 endfunction()
-if(EXISTS ${strips})
-    nd4c_strips(baseline)
-    if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-        nd4c_strips(avx2 -mavx2 -mfma -mf16c)
-        nd4c_strips(avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma -mf16c
-                    -mprefer-vector-width=512)
-    endif()
+nd4c_strips(baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    nd4c_strips(avx2 -mavx2 -mfma -mf16c)
+    nd4c_strips(avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma -mf16c
+                -mprefer-vector-width=512)
 endif()
 
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS
