@@ -31,7 +31,7 @@ endfunction()
 
 # NVRTC compiles GPU kernels at run time from the text of these headers.
 file(GLOB kernel_headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-     loops/formulas/*.h loops/cuda/*.cuh)
+     loops/formulas/*.h loops/bodies/*.h loops/cuda/*.cuh)
 set(kernel_text ${PROJECT_BINARY_DIR}/generated/kernel_headers.c)
 add_custom_command(
     OUTPUT ${kernel_text}
