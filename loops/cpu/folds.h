@@ -27,7 +27,7 @@ enum {
         if (count >= LANES) {                                                                     \
             memcpy(lanes, row, sizeof lanes);                                                     \
             for (; at + LANES <= count; at += LANES) {                                            \
-                _Pragma("GCC unroll 32") for (int i = 0; i < LANES; i++) {                        \
+                _Pragma("omp simd") for (int i = 0; i < LANES; i++) {                             \
                     lanes[i] = nd_##formula##_##type(lanes[i], row[at + i]);                      \
                 }                                                                                 \
             }                                                                                     \
