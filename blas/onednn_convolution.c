@@ -26,6 +26,20 @@ static const roles passes[] = {
                              ND_SLOT_SECOND,
                              {DNNL_ARG_SRC, DNNL_ARG_DIFF_DST, DNNL_ARG_DIFF_WEIGHTS}}};
 
+/* Passes over implementations that oneDNN ranks too high. There is always a next one, since its
+ * list ends with a reference. */
+static void pass_over_unfit(const nd_onednn_problem *problem, dnnl_primitive_desc_t descriptor) {
+    if (problem->pass == ND_CONVOLVE && problem->operands[ND_SLOT_FIRST].shape[1] == 1) {
+        /* It makes a product over the channels for each tap, which is slow for one channel. */
+        nd_onednn_pass_over(descriptor, "brg_conv_fwd:avx2");
+    }
+    const int64_t *stride = problem->window.stride;
+    if (stride[0] > 1 || stride[1] > 1 || stride[2] > 1) {
+        /* In oneDNN 3.13 it writes past its scratchpad when it gathers the strided pixels. */
+        nd_onednn_pass_over(descriptor, "jit_1x1");
+    }
+}
+
 static dnnl_status_t compose(const nd_onednn_problem *problem, const nd_onednn_layouts *layouts,
                              nd_onednn_plan *plan) {
     const roles *role = &passes[problem->pass];
@@ -40,11 +54,6 @@ static dnnl_status_t compose(const nd_onednn_problem *problem, const nd_onednn_l
             &descriptor, nd_onednn.engine, dnnl_forward_inference, dnnl_convolution_direct, image,
             weights, NULL, result, window.stride, window.gap, window.before, window.after,
             nd_onednn.attributes);
-        if (status == dnnl_success && problem->operands[role->image].shape[1] == 1) {
-            /* This kernel makes one product of each tap, over the channels. With a single channel
-             * the direct kernel is faster. If there is no other, the descriptor stays as it is. */
-            nd_onednn_pass_over(descriptor, "brg_conv_fwd:avx2");
-        }
     } else if (problem->pass == ND_INPUT_GRADIENT) {
         status = nd_onednn.convolution_backward_data_primitive_desc_create(
             &descriptor, nd_onednn.engine, dnnl_convolution_direct, image, weights, result,
@@ -54,7 +63,11 @@ static dnnl_status_t compose(const nd_onednn_problem *problem, const nd_onednn_l
             &descriptor, nd_onednn.engine, dnnl_convolution_direct, image, weights, NULL, result,
             window.stride, window.gap, window.before, window.after, NULL, nd_onednn.attributes);
     }
-    return status == dnnl_success ? nd_onednn_add(plan, descriptor, role->arguments) : status;
+    if (status != dnnl_success) {
+        return status;
+    }
+    pass_over_unfit(problem, descriptor);
+    return nd_onednn_add(plan, descriptor, role->arguments);
 }
 
 /* oneDNN gives groups an axis of their own, in front. */

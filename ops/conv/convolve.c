@@ -3,9 +3,16 @@
 
 #include "ops/linalg/product.h"
 
+#include <string.h>
+
 enum {
-    /* Patches are stored for a product in pieces of about this many elements. */
-    PIECE = 1 << 21
+    /* Patches are stored for a product in pieces of about this many elements, which fit a cache. */
+    CPU_PIECE = 1 << 18,
+    GPU_PIECE = 1 << 23,
+    /* Of an image's pixels to its result's, for repeats_of(). */
+    MOST_SHRINKING = 8,
+    /* So few channels fill a vector register badly, and loops should run along the pixels. */
+    FEW_CHANNELS = 4
 };
 
 enum {
@@ -33,6 +40,10 @@ typedef struct convolution {
 
 /* ---- As matrix products ---- */
 
+static bool has_few_channels(const convolution *job) {
+    return job->tensors[WEIGHTS]->shape[1] <= FEW_CHANNELS;
+}
+
 /* [batch, channels, positions..., taps...] as one matrix for each group, with a row for each window
  * and a column for each tap and channel. A result, which has no taps, is taken the same way. */
 static nd_value as_rows(nd_call *c, const convolution *job, nd_value x) {
@@ -44,25 +55,43 @@ static nd_value as_rows(nd_call *c, const convolution *job, nd_value x) {
     }
     nd_value grouped = nd_reshape(c, x, x->rank + 1, shape);
     grouped = nd_move_axis(c, nd_move_axis(c, grouped, 2, x->rank), 1, 0);
-    return nd_reshape(c, grouped, ND_SHAPE(job->groups, rows, x->count / rows / job->groups));
+    int64_t columns = x->count / rows / job->groups;
+    int row_axes = 1 + job->geometry.rank;
+    if (x->rank == 1 + row_axes || !has_few_channels(job)) {
+        return nd_reshape(c, grouped, ND_SHAPE(job->groups, rows, columns));
+    }
+    for (int axis = 0; axis < row_axes; axis++) {
+        grouped = nd_move_axis(c, grouped, 1, x->rank);
+    }
+    return nd_transpose_matrices(c, nd_reshape(c, grouped, ND_SHAPE(job->groups, columns, rows)));
 }
 
 /* The inverse, for a value that has `channels` and either taps or none. */
 static nd_value from_rows(nd_call *c, const convolution *job, nd_value rows, int64_t channels,
                           bool has_taps) {
     const nd_geometry *geometry = &job->geometry;
-    int64_t shape[2 + 2 * ND_MAX_SPATIAL] = {job->tensors[RESULT]->shape[0]};
-    int rank = 1;
+    int64_t shape[3 + 2 * ND_MAX_SPATIAL] = {job->groups, job->tensors[RESULT]->shape[0]};
+    int last = 2;
     for (int axis = 0; axis < geometry->rank; axis++) {
-        shape[rank++] = geometry->positions[axis];
+        shape[last++] = geometry->positions[axis];
     }
     for (int axis = 0; has_taps && axis < geometry->rank; axis++) {
-        shape[rank++] = geometry->window.size[axis];
+        shape[last++] = geometry->window.size[axis];
     }
-    shape[rank++] = channels;
-    int64_t group_channels = channels / job->groups;
-    rows = nd_reshape(c, rows, ND_SHAPE(job->groups, rows->count / channels, group_channels));
-    return nd_move_axis(c, nd_reshape(c, nd_move_axis(c, rows, 0, 1), rank, shape), rank - 1, 1);
+    shape[last] = channels / job->groups;
+    nd_value grouped = nd_move_axis(c, nd_reshape(c, rows, last + 1, shape), 0, last - 1);
+    shape[last] = channels;
+    return nd_move_axis(c, nd_reshape(c, grouped, last, shape + 1), last - 1, 1);
+}
+
+/* The gradient of the patches, as rows. With few channels, the windows lie next to each other. */
+static nd_value patches_gradient(nd_call *c, const convolution *job, nd_value filters) {
+    nd_value rows = as_rows(c, job, job->tensors[RESULT]);
+    if (!has_few_channels(job)) {
+        return nd_matmul(c, rows, filters);
+    }
+    return nd_transpose_matrices(
+        c, nd_matmul(c, nd_transpose_matrices(c, filters), nd_transpose_matrices(c, rows)));
 }
 
 /* Adds the pass to its output tensor. */
@@ -76,7 +105,7 @@ static void add_product(nd_call *c, const convolution *job) {
                                weights->count / weights->shape[0]};
     nd_value term = NULL;
     if (job->pass == ND_INPUT_GRADIENT) {
-        term = nd_matmul(c, as_rows(c, job, result), nd_reshape(c, weights, 3, filters));
+        term = patches_gradient(c, job, nd_reshape(c, weights, 3, filters));
         term = nd_fold_patches(c, &job->geometry, from_rows(c, job, term, image->shape[1], true));
     } else {
         nd_value rows = as_rows(c, job, nd_patches(c, &job->geometry, image, nd_integer(c, 0)));
@@ -113,14 +142,17 @@ static void add_pieces(nd_call *c, const convolution *job) {
     for (int axis = 0; axis < geometry->rank; axis++) {
         patches *= (double)geometry->positions[axis] * (double)geometry->window.size[axis];
     }
+    /* Each piece goes through all its weights, so it must not be smaller than they are. */
+    double most =
+        (double)nd_max(c->device == ND_CPU ? CPU_PIECE : GPU_PIECE, job->tensors[WEIGHTS]->count);
     int64_t batch = job->tensors[IMAGE]->shape[0];
-    int64_t images = nd_max(1, (int64_t)(PIECE / patches));
+    int64_t images = nd_max(1, (int64_t)(most / patches));
     int64_t taps[ND_MAX_SPATIAL];
     int64_t pieces = nd_divide_up(batch, images);
     for (int axis = 0; axis < geometry->rank; axis++) {
         int64_t size = geometry->window.size[axis];
         patches /= (double)size;
-        taps[axis] = nd_min(size, nd_max(1, (int64_t)(PIECE / patches)));
+        taps[axis] = nd_min(size, nd_max(1, (int64_t)(most / patches)));
         patches *= (double)taps[axis];
         pieces *= nd_divide_up(size, taps[axis]);
     }
@@ -161,7 +193,10 @@ static bool try_vendor(nd_call *c, const convolution *job) {
                                       .pad_before = {0, window->pad_before[0]},
                                       .pad_after = {0, window->pad_after[0]}};
     }
-    return nd_suits_vendors(&job->geometry) &&
+    /* oneDNN's input gradient runs along the channels however few they are. */
+    bool is_wasteful = c->device == ND_CPU && job->pass == ND_INPUT_GRADIENT && job->groups == 1 &&
+                       has_few_channels(job);
+    return !is_wasteful && nd_suits_vendors(&job->geometry) &&
            nd_try_kernel(c, c->device == ND_CPU ? &nd_onednn_convolution : &nd_cudnn_convolution,
                          &settings, sizeof settings,
                          ND_OPERANDS(for_vendors(c, job, roles[job->pass].first),
@@ -196,26 +231,64 @@ static nd_value run_pass(nd_call *c, convolution job, nd_value first, nd_value s
     return nd_cast(c, *output, dtype);
 }
 
+/* Vendors' depthwise kernels take one output channel for each input channel. So where each has
+ * several, the input is repeated that many times, unless the output is far smaller than it. */
+static int repeats_of(const nd_geometry *geometry, int groups, int64_t inputs, int64_t outputs) {
+    double shrinking = 1;
+    for (int axis = 0; axis < geometry->rank; axis++) {
+        shrinking *= (double)geometry->image[axis] / (double)nd_max(1, geometry->positions[axis]);
+    }
+    bool repeats = groups > 1 && inputs == groups && outputs > groups && outputs <= INT32_MAX &&
+                   shrinking <= MOST_SHRINKING;
+    return repeats ? (int)(outputs / groups) : 1;
+}
+
+static nd_value with_repeated_channels(nd_call *c, nd_value image, int repeats) {
+    if (repeats == 1) {
+        return image;
+    }
+    int64_t shape[3 + ND_MAX_SPATIAL];
+    int last = image->rank - 1;
+    image = nd_move_axis(c, image, 1, last);
+    memcpy(shape, image->shape, (size_t)image->rank * sizeof *shape);
+    shape[last + 1] = repeats;
+    image = nd_broadcast(c, nd_expand(c, image, last + 1), last + 2, shape);
+    shape[last] *= repeats;
+    return nd_move_axis(c, nd_reshape(c, image, last + 1, shape), last, 1);
+}
+
 nd_value nd_convolve(nd_call *c, const nd_geometry *geometry, int groups, nd_value input,
                      nd_value weights) {
-    convolution job = {.pass = ND_CONVOLVE, .geometry = *geometry, .groups = groups};
+    int repeats = repeats_of(geometry, groups, input->shape[1], weights->shape[0]);
+    convolution job = {.pass = ND_CONVOLVE, .geometry = *geometry, .groups = groups * repeats};
     return run_pass(
-        c, job, input, weights,
+        c, job, with_repeated_channels(c, input, repeats), weights,
         nd_image_shape_of(input->shape[0], weights->shape[0], geometry->rank, geometry->positions));
 }
 
 nd_value nd_convolve_input_gradient(nd_call *c, const nd_geometry *geometry, int groups,
                                     nd_value gradient, nd_value weights) {
-    convolution job = {.pass = ND_INPUT_GRADIENT, .geometry = *geometry, .groups = groups};
-    return run_pass(c, job, gradient, weights,
-                    nd_image_shape_of(gradient->shape[0], weights->shape[1] * groups,
-                                      geometry->rank, geometry->image));
+    int64_t channels = weights->shape[1] * groups;
+    int repeats = repeats_of(geometry, groups, channels, weights->shape[0]);
+    convolution job = {
+        .pass = ND_INPUT_GRADIENT, .geometry = *geometry, .groups = groups * repeats};
+    nd_value image = run_pass(
+        c, job, gradient, weights,
+        nd_image_shape_of(gradient->shape[0], channels * repeats, geometry->rank, geometry->image));
+    if (repeats == 1) {
+        return image;
+    }
+    nd_value copies = nd_windows(c, image, 1, repeats, repeats, 1);
+    nd_axes last = ND_AXIS(image->rank);
+    return nd_cast(c, nd_squeeze(c, nd_sum(c, copies, last), last), image->dtype);
 }
 
 nd_value nd_convolve_weights_gradient(nd_call *c, const nd_geometry *geometry, int groups,
                                       nd_value input, nd_value gradient) {
-    convolution job = {.pass = ND_WEIGHTS_GRADIENT, .geometry = *geometry, .groups = groups};
-    return run_pass(c, job, input, gradient,
+    int repeats = repeats_of(geometry, groups, input->shape[1], gradient->shape[1]);
+    convolution job = {
+        .pass = ND_WEIGHTS_GRADIENT, .geometry = *geometry, .groups = groups * repeats};
+    return run_pass(c, job, with_repeated_channels(c, input, repeats), gradient,
                     nd_image_shape_of(gradient->shape[1], input->shape[1] / groups, geometry->rank,
                                       geometry->window.size));
 }

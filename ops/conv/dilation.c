@@ -3,6 +3,11 @@
 
 #include <math.h>
 
+enum {
+    /* Elements that make up for the cost of starting a loop on the CPU. */
+    LONG_LOOP = 128
+};
+
 /* Reads [1, height, width, 1] from an input, or else from the integer arguments at `first`. */
 static void read_steps(nd_call *c, const char *name, int input, int first, int64_t *steps) {
     nd_integers list = nd_input_or_integers(c, input, first);
@@ -42,6 +47,15 @@ static void dilation2d(nd_call *c) {
     }
     input = nd_cast(c, input, nd_promote(input->dtype, weights->dtype));
     nd_value heights = nd_expand(c, nd_expand(c, nd_move_axis(c, weights, 2, 0), 1), 1);
+    if (c->device == ND_CPU && input->shape[1] < LONG_LOOP && window.stride[1] == 1 &&
+        nd_tap_count(&geometry) <= (double)(input->shape[0] * input->shape[2])) {
+        /* With the weights repeated along a row, one loop runs over its pixels and channels. They
+         * take no more room than the input. */
+        heights = nd_broadcast(
+            c, heights,
+            ND_SHAPE(input->shape[1], 1, geometry.positions[1], window.size[0], window.size[1]));
+        heights = nd_copy(c, heights, ND_ORDER(3, 4, 1, 2, 0));
+    }
     nd_value sums = nd_add(c, nd_patches(c, &geometry, input, nd_real(c, -INFINITY)), heights);
     nd_axes taps = nd_tap_axes(&geometry);
     nd_return_image(c, format, nd_squeeze(c, nd_reduce(c, ND_MAXIMUM, sums, taps), taps));

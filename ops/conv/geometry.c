@@ -5,7 +5,11 @@
 
 enum {
     /* Padding is stored if an axis grows to at most twice its size and this much. */
-    PADDING_ALLOWANCE = 16
+    PADDING_ALLOWANCE = 16,
+    /* On the CPU, a step for each tap beats one gather, up to this many taps of this many windows
+     * or more. */
+    MOST_STEPS = 256,
+    WINDOWS_WORTH_A_STEP = 256
 };
 
 /* ---- Sizes ---- */
@@ -73,6 +77,14 @@ bool nd_suits_vendors(const nd_geometry *geometry) {
     return suits;
 }
 
+double nd_tap_count(const nd_geometry *geometry) {
+    double taps = 1;
+    for (int axis = 0; axis < geometry->rank; axis++) {
+        taps *= (double)geometry->window.size[axis];
+    }
+    return taps;
+}
+
 nd_axes nd_tap_axes(const nd_geometry *geometry) {
     return nd_all_axes(geometry->rank) << (2 + geometry->rank);
 }
@@ -110,6 +122,11 @@ static nd_value and_also(nd_call *c, nd_value all, nd_value condition) {
 
 /* ---- From windows to pixels ---- */
 
+/* Positions from `first` up to `end`, which may be none. */
+static nd_value range(nd_call *c, nd_value x, int axis, int64_t first, int64_t end) {
+    return nd_slice(c, x, axis, first == end ? 0 : first, end - first, 1);
+}
+
 /* The pixels that the windows span: a view of the image, or a copy if any is padding. */
 static nd_value spanned(nd_call *c, const nd_geometry *geometry, nd_value image, nd_value fill) {
     nd_image_shape padded =
@@ -122,21 +139,23 @@ static nd_value spanned(nd_call *c, const nd_geometry *geometry, nd_value image,
         starts[axis] = nd_min(nd_max(0, before), size);
         padded.shape[2 + axis] = size;
         int64_t count = nd_min(geometry->image[axis] - first, size - starts[axis]);
-        image = nd_slice(c, image, 2 + axis, count == 0 ? 0 : first, count, 1);
+        image = range(c, image, 2 + axis, first, first + count);
     }
     if (nd_shape_equal(padded.rank, padded.shape, ND_SHAPE_OF(image))) {
         return image;
     }
     int order[2 + ND_MAX_SPATIAL];
     nd_order_axes(image->rank, image->shape, image->strides, order);
-    nd_value copy = nd_copy(c, nd_full(c, fill, image->dtype, padded.rank, padded.shape), order);
-    if (image->count > 0) {
-        nd_value inside = copy;
-        for (int axis = 2; axis < image->rank; axis++) {
-            inside = nd_slice(c, inside, axis, starts[axis - 2], image->shape[axis], 1);
-        }
-        nd_assign(c, inside, image);
+    nd_value copy = nd_new_blank(c, image->dtype, padded.rank, padded.shape, order);
+    nd_value inside = copy;
+    for (int axis = 2; axis < image->rank; axis++) {
+        int64_t start = starts[axis - 2];
+        int64_t end = start + image->shape[axis];
+        nd_assign(c, range(c, inside, axis, 0, start), fill);
+        nd_assign(c, range(c, inside, axis, end, padded.shape[axis]), fill);
+        inside = range(c, inside, axis, start, end);
     }
+    nd_assign(c, inside, image);
     return copy;
 }
 
@@ -254,12 +273,45 @@ nd_value nd_cover_sum(nd_call *c, const nd_cover *cover, nd_value terms) {
     return nd_squeeze(c, nd_sum(c, nd_where(c, cover->holds, terms, nd_integer(c, 0)), axes), axes);
 }
 
-nd_value nd_fold_patches(nd_call *c, const nd_geometry *geometry, nd_value x) {
-    if (x->count == 0) {
-        return nd_new_image(
-            c, x->dtype,
-            nd_image_shape_of(x->shape[0], x->shape[1], geometry->rank, geometry->image));
+/* Adds one tap of every window, a count in c order, to the pixels that it falls on. */
+static void add_tap(nd_call *c, const nd_geometry *geometry, nd_value image, nd_value x,
+                    int64_t tap) {
+    const nd_window *window = &geometry->window;
+    bool has_taps = x->rank > image->rank;
+    for (int axis = geometry->rank - 1; axis >= 0; axis--) {
+        int64_t stride = window->stride[axis];
+        int64_t own = tap % window->size[axis];
+        tap /= window->size[axis];
+        int64_t start = own * window->dilation[axis] - window->pad_before[axis];
+        int64_t first = nd_divide_up(nd_max(0, -start), stride);
+        int64_t end = nd_min(geometry->positions[axis],
+                             nd_divide_up(nd_max(0, geometry->image[axis] - start), stride));
+        if (first >= end) {
+            return;
+        }
+        x = range(c, has_taps ? nd_select(c, x, x->rank - 1, own) : x, 2 + axis, first, end);
+        image = nd_slice(c, image, 2 + axis, start + first * stride, end - first, stride);
     }
-    nd_cover cover = nd_cover_of(c, geometry);
-    return nd_cover_sum(c, &cover, nd_cover_take(c, &cover, x));
+    nd_assign(c, image, nd_add(c, image, x));
+}
+
+nd_value nd_fold_patches(nd_call *c, const nd_geometry *geometry, nd_value x) {
+    nd_image_shape shape =
+        nd_image_shape_of(x->shape[0], x->shape[1], geometry->rank, geometry->image);
+    if (x->count == 0) {
+        return nd_new_image(c, x->dtype, shape);
+    }
+    double taps = nd_tap_count(geometry);
+    double windows = (double)x->count / (x->rank > shape.rank ? taps : 1);
+    if (c->device != ND_CPU || taps > MOST_STEPS || windows < WINDOWS_WORTH_A_STEP) {
+        nd_cover cover = nd_cover_of(c, geometry);
+        return nd_cover_sum(c, &cover, nd_cover_take(c, &cover, x));
+    }
+    int order[2 + ND_MAX_SPATIAL];
+    nd_order_axes(shape.rank, x->shape, x->strides, order);
+    nd_value image = nd_new(c, nd_compute_type(x->dtype), shape.rank, shape.shape, order);
+    for (int64_t tap = 0; tap < (int64_t)taps; tap++) {
+        add_tap(c, geometry, image, x, tap);
+    }
+    return image;
 }

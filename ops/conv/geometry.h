@@ -49,6 +49,9 @@ nd_value nd_new_image(nd_call *c, nd_dtype dtype, nd_image_shape shape);
 /* Whether a vendor may be offered the geometry: it pads, but little. */
 bool nd_suits_vendors(const nd_geometry *geometry);
 
+/* The taps in one window. */
+double nd_tap_count(const nd_geometry *geometry);
+
 /* The axes that follow those of an image, in the values below. */
 nd_axes nd_tap_axes(const nd_geometry *geometry);
 
@@ -75,7 +78,8 @@ nd_value nd_cover_take(nd_call *c, const nd_cover *cover, nd_value x);
 nd_value nd_cover_sum(nd_call *c, const nd_cover *cover, nd_value terms);
 
 /* The transpose of nd_patches(): adds every tap to its pixel. x has an element for each tap, or one
- * for each window that all its taps share. The result has the type of a sum. */
+ * for each window that all its taps share. Narrow types are summed in a wider one, which the result
+ * keeps. */
 nd_value nd_fold_patches(nd_call *c, const nd_geometry *geometry, nd_value x);
 
 /* x with axes of size 1 at its end, up to `rank`. */

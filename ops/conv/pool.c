@@ -36,14 +36,12 @@ nd_value nd_pool_locate(nd_call *c, const nd_geometry *geometry, nd_value input,
 /* What the sum of each window is divided by. */
 static nd_value divisors(nd_call *c, const nd_geometry *geometry, nd_pooling_kind kind,
                          nd_dtype dtype) {
-    double taps = 1;
     bool is_padded = false;
     for (int axis = 0; axis < geometry->rank; axis++) {
-        taps *= (double)geometry->window.size[axis];
         is_padded |= geometry->window.pad_before[axis] > 0 || geometry->window.pad_after[axis] > 0;
     }
     if (kind == ND_POOL_PADDED_AVERAGE || !is_padded) {
-        return nd_real(c, taps);
+        return nd_real(c, nd_tap_count(geometry));
     }
     nd_image_shape plane = nd_image_shape_of(1, 1, geometry->rank, geometry->image);
     nd_value ones = nd_full(c, nd_integer(c, 1), nd_compute_type(dtype), plane.rank, plane.shape);

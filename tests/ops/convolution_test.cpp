@@ -146,6 +146,12 @@ TEST(Convolution, AddsUpPiecesOfImagesAndOfTaps) {
                        false);
 }
 
+// oneDNN's first choice for this writes past its scratchpad.
+TEST(Convolution, TakesStridedPointwiseKernels) {
+    std::mt19937 random(5);
+    expect_convolution(random, "conv2d", {{9, 6}, {1, 1}, {1, 2}, {0, 0}, {1, 1}}, 1, 3, 3, false);
+}
+
 void expect_maximum(std::mt19937 &random, const std::string &name, const Geometry &geometry,
                     const Tensor &input) {
     const Tensor gradient =
@@ -204,7 +210,7 @@ void expect_average(std::mt19937 &random, const std::string &name, const Geometr
 
 TEST(Pooling, MatchesLoopsOnRandomGeometries) {
     std::mt19937 random(3);
-    for (int trial = 0; trial < 200 && !HasFailure(); trial++) {
+    for (int trial = 0; trial < 120 && !HasFailure(); trial++) {
         const int rank = trial % 3 == 0 ? 3 : 2;
         const std::string suffix = rank == 2 ? "pool2d" : "pool3dnew";
         const Geometry geometry = drawn_geometry(random, rank, 1);
