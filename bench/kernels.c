@@ -72,7 +72,7 @@ static void chain(const arrays *data) {
     add(data);
     combine("multiply", data->result, data->x, data->result);
     combine("subtract", data->result, data->y, data->result);
-    combine("maximum", data->result, data->x, data->result);
+    combine("subtract", data->result, data->x, data->result);
     combine("multiply", data->result, data->y, data->result);
     combine("add", data->result, data->x, data->result);
 }

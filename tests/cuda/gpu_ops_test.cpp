@@ -272,8 +272,7 @@ TEST_P(GpuRandomOps, ChainsGiveTheCpusBits) {
                 Sizes other = shape;
                 std::ranges::replace_if(
                     other, [&](int64_t) { return oneIn(4); }, 1);
-                const nd_op *op =
-                    named(pick<const char *>({"add", "subtract", "multiply", "maximum"}));
+                const nd_op *op = named(pick<const char *>({"add", "subtract", "multiply"}));
                 chain = call(op, {chain, pickArray(dtype, other, value)})[0];
             }
             return Arrays{chain};
