@@ -74,12 +74,10 @@ static nd_status translate(dnnl_status_t status, const char *action) {
 bool nd_onednn_describe_image(const nd_tensor *image, nd_onednn_operand *operand) {
     operand->rank = image->rank;
     nd_strides_in_order(image->rank, image->shape, nd_channels_last(image->rank), operand->strides);
-    bool matches = true;
     for (int axis = 0; axis < image->rank; axis++) {
         operand->shape[axis] = image->shape[axis];
-        matches &= image->shape[axis] == 1 || image->strides[axis] == operand->strides[axis];
     }
-    return matches;
+    return nd_is_dense_image(image);
 }
 
 double nd_onednn_count(const nd_onednn_operand *operand) {

@@ -36,8 +36,9 @@ static nd_onednn_problem problem_of(const nd_row_major *product) {
 
 static bool accepts(const nd_launch *launch) {
     nd_row_major product;
-    if (!nd_row_major_of(launch, &product) || product.left.batch_stride < 0 ||
-        product.right.batch_stride < 0 || product.product.batch_stride < 0) {
+    if (launch->device != ND_CPU || !nd_row_major_of(launch, &product) ||
+        product.left.batch_stride < 0 || product.right.batch_stride < 0 ||
+        product.product.batch_stride < 0) {
         return false;
     }
     /* At depth 1, oneDNN 3.13 misreads a right operand that has gaps between its matrices. */

@@ -46,7 +46,8 @@ static void load(void) {
 static bool accepts(const nd_launch *launch) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     nd_row_major job;
-    if (!nd_row_major_of(launch, &job) || (job.dtype != ND_FLOAT32 && job.dtype != ND_FLOAT64)) {
+    if (launch->device != ND_CPU || !nd_row_major_of(launch, &job) ||
+        (job.dtype != ND_FLOAT32 && job.dtype != ND_FLOAT64)) {
         return false;
     }
     int64_t leading = nd_max(job.product.leading, nd_max(job.left.leading, job.right.leading));

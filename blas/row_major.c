@@ -35,7 +35,7 @@ bool nd_row_major_of(const nd_launch *launch, nd_row_major *restated) {
     *restated = (nd_row_major){.dtype = output->dtype, .batch = output->shape[0]};
     restated->work = (double)(output->shape[0] * output->shape[1] * output->shape[2]) *
                      (double)launch->inputs[0].shape[2] / ND_MULTIPLY_ADDS_IN_OPERATION;
-    return launch->device == ND_CPU && output->dtype == launch->inputs[0].dtype &&
+    return output->dtype == launch->inputs[0].dtype &&
            describe(&launch->inputs[flipped ? 1 : 0], flipped, &restated->left) &&
            describe(&launch->inputs[flipped ? 0 : 1], flipped, &restated->right) &&
            describe(output, flipped, &restated->product);

@@ -1,5 +1,4 @@
-/* A launch of a matrix product, restated so that the rows of its output are contiguous, as the
- * CPU's libraries want them. */
+/* A launch of a matrix product, restated so that the rows of its output are contiguous. */
 #ifndef ND_BLAS_ROW_MAJOR_H
 #define ND_BLAS_ROW_MAJOR_H
 
@@ -32,7 +31,7 @@ typedef struct nd_row_major {
 /* Whether a matrix with these two sizes and strides lies as matmul.h requires. */
 bool nd_is_blas_matrix(const int64_t *shape, const int64_t *strides);
 
-/* Returns false if the launch is not on the CPU, or does not lie as matmul.h requires. */
+/* Returns false if the launch does not lie as matmul.h requires. */
 bool nd_row_major_of(const nd_launch *launch, nd_row_major *restated);
 
 #endif

@@ -18,6 +18,13 @@ static inline const int *nd_channels_last(int rank) {
     return orders[rank - 3];
 }
 
+int64_t nd_image_count(const nd_tensor *image);
+
+/* Whether an image, or each operand of a launch, is dense with its channels last. A kernel must
+ * check, since it is also offered outputs in the caller's layout. */
+bool nd_is_dense_image(const nd_tensor *image);
+bool nd_has_dense_images(const nd_launch *launch);
+
 /* How a window moves over an image. Entries past the spatial rank are zero. */
 typedef struct nd_window {
     int64_t size[ND_MAX_SPATIAL];
@@ -60,7 +67,11 @@ typedef struct nd_pooling_settings {
     nd_pooling_kind kind;
 } nd_pooling_settings;
 
+/* The operand of a pooling launch that has one element for each window. */
+const nd_tensor *nd_pooled_operand(const nd_launch *launch);
+
 extern const nd_kernel nd_onednn_pooling;
-extern const nd_kernel nd_cudnn_pooling;
+extern const nd_kernel nd_cudnn_average_pooling;
+extern const nd_kernel nd_cuda_max_pooling;
 
 #endif

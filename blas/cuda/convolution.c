@@ -178,6 +178,10 @@ static bool accepts(const nd_launch *launch) {
     return planned;
 }
 
+static size_t bytes_of(const nd_tensor *image) {
+    return (size_t)nd_image_count(image) * nd_dtype_size(image->dtype);
+}
+
 static nd_status copy(nd_device device, void *target, const void *source, size_t bytes) {
     ND_TRY(nd_gpu_use(device));
     return ND_DRIVER(cuMemcpyDtoDAsync_v2, target, source, bytes, nd_gpu_stream(device));
@@ -190,19 +194,18 @@ static nd_status execute(const nd_launch *launch, const nd_cudnn_graph *graph, v
         const nd_tensor *operand = operand_of(launch, i);
         addresses[i] = operand->data;
         if ((uintptr_t)operand->data % ND_CUDNN_ALIGNMENT != 0) {
-            ND_TRY(nd_memory_allocate(launch->device, nd_cudnn_bytes(operand), &copies[i]));
+            ND_TRY(nd_memory_allocate(launch->device, bytes_of(operand), &copies[i]));
             addresses[i] = copies[i];
         }
         if (copies[i] != NULL && i != OUTPUT) {
-            ND_TRY(copy(launch->device, copies[i], operand->data, nd_cudnn_bytes(operand)));
+            ND_TRY(copy(launch->device, copies[i], operand->data, bytes_of(operand)));
         }
     }
     ND_TRY(nd_cudnn_execute(graph, launch->device, addresses));
     if (copies[OUTPUT] == NULL) {
         return ND_OK;
     }
-    return copy(launch->device, launch->outputs->data, copies[OUTPUT],
-                nd_cudnn_bytes(launch->outputs));
+    return copy(launch->device, launch->outputs->data, copies[OUTPUT], bytes_of(launch->outputs));
 }
 
 static nd_status run(const nd_launch *launch) {
@@ -212,11 +215,11 @@ static nd_status run(const nd_launch *launch) {
     void *copies[OPERANDS] = {NULL};
     nd_status status = execute(launch, nd_cache_object(entry), copies);
     for (int i = 0; i < OPERANDS; i++) {
-        nd_memory_free(launch->device, nd_cudnn_bytes(operand_of(launch, i)), copies[i]);
+        nd_memory_free(launch->device, bytes_of(operand_of(launch, i)), copies[i]);
     }
     nd_cache_release(&plans, entry);
     return status;
 }
 
 const nd_kernel nd_cudnn_convolution = {
-    .name = "cuDNN convolution", .accepts = accepts, .run = run};
+    .name = "cudnn_convolution", .accepts = accepts, .run = run};

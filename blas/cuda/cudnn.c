@@ -58,7 +58,7 @@ nd_handles nd_cudnn_handles = ND_HANDLES(create_handle);
 bool nd_cudnn_serves(const nd_launch *launch) {
     const nd_tensor *output = &launch->outputs[0];
     return launch->device != ND_CPU && nd_is_float(output->dtype) && output->rank >= 4 &&
-           output->rank <= ND_MAX_IMAGE_RANK && nd_cudnn_load() == ND_OK;
+           nd_has_dense_images(launch) && nd_cudnn_load() == ND_OK;
 }
 
 int nd_cudnn_type(nd_dtype dtype) {
@@ -67,24 +67,6 @@ int nd_cudnn_type(nd_dtype dtype) {
                                               [ND_FLOAT32] = ND_CUDNN_DATA_FLOAT,
                                               [ND_FLOAT64] = ND_CUDNN_DATA_DOUBLE};
     return types[dtype];
-}
-
-size_t nd_cudnn_bytes(const nd_tensor *image) {
-    size_t bytes = nd_dtype_size(image->dtype);
-    for (int axis = 0; axis < image->rank; axis++) {
-        bytes *= (size_t)image->shape[axis];
-    }
-    return bytes;
-}
-
-void nd_cudnn_strides(int rank, const int64_t *shape, int64_t *strides) {
-    int64_t stride = shape[1];
-    strides[1] = 1;
-    for (int axis = rank - 1; axis >= 2; axis--) {
-        strides[axis] = stride;
-        stride *= shape[axis];
-    }
-    strides[0] = stride;
 }
 
 bool nd_cudnn_pads_evenly(const nd_window *window, int axis, int64_t size, int64_t windows) {

@@ -46,7 +46,6 @@
     X(CUDNN_PROPAGATE_NAN, 1)                                             \
     X(CUDNN_POOLING_AVERAGE_COUNT_INCLUDE_PADDING, 1)                     \
     X(CUDNN_POOLING_AVERAGE_COUNT_EXCLUDE_PADDING, 2)                     \
-    X(CUDNN_POOLING_MAX_DETERMINISTIC, 3)                                 \
     X(CUDNN_CROSS_CORRELATION, 1)                                         \
     X(CUDNN_HEUR_MODE_FALLBACK, 2)                                        \
     X(CUDNN_HEUR_MODE_A, 3)                                               \
@@ -144,17 +143,11 @@ enum {
     ND_MAX_IMAGE_RANK = 2 + ND_MAX_SPATIAL
 };
 
-/* Whether the launch is on a GPU, and cuDNN is there and knows its type and rank. */
+/* Whether the launch is on a GPU, and cuDNN is there and knows its type, rank and layout. */
 bool nd_cudnn_serves(const nd_launch *launch);
 
 /* cuDNN's number for a float type. */
 int nd_cudnn_type(nd_dtype dtype);
-
-/* The size of a dense image. */
-size_t nd_cudnn_bytes(const nd_tensor *image);
-
-/* The strides of a dense image with its channels last, on axes of size 1 too. */
-void nd_cudnn_strides(int rank, const int64_t *shape, int64_t *strides);
 
 /* Whether as much padding after spatial `axis` as before it gives `windows` over `size` elements.
  */

@@ -2,6 +2,7 @@
 #include "blas/cuda/cudnn_graph.h"
 
 #include "helpers/memory.h"
+#include "helpers/shape.h"
 #include "helpers/status.h"
 
 enum {
@@ -59,7 +60,7 @@ void *nd_cudnn_describe_image(nd_cudnn_graph *graph, nd_dtype dtype, int rank,
     int64_t number = ++graph->tensor_count;
     int64_t alignment = ND_CUDNN_ALIGNMENT;
     int64_t strides[ND_MAX_IMAGE_RANK];
-    nd_cudnn_strides(rank, shape, strides);
+    nd_strides_in_order(rank, shape, nd_channels_last(rank), strides);
     const nd_cudnn_attribute attributes[] = {
         {ND_CUDNN_ATTR_TENSOR_DATA_TYPE, ND_CUDNN_TYPE_DATA_TYPE, 1, &type},
         {ND_CUDNN_ATTR_TENSOR_DIMENSIONS, ND_CUDNN_TYPE_INT64, rank, shape},

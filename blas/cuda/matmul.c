@@ -2,36 +2,12 @@
 #include "blas/matmul.h"
 
 #include "blas/cuda/cublas.h"
+#include "blas/row_major.h"
 #include "helpers/dtype.h"
 #include "helpers/status.h"
 
-/* A batch of matrices, as cuBLAS takes it. */
-typedef struct matrices {
-    void *data;
-    int64_t rows;
-    int64_t columns;
-    int operation;
-    int64_t leading;
-    int64_t batch_stride;
-} matrices;
-
-static matrices describe(const nd_tensor *tensor, bool transpose) {
-    int down = transpose ? 2 : 1;
-    int across = transpose ? 1 : 2;
-    matrices result = {.data = tensor->data,
-                       .rows = tensor->shape[down],
-                       .columns = tensor->shape[across],
-                       .batch_stride = tensor->shape[0] > 1 ? tensor->strides[0] : 0};
-    int64_t row_stride = result.rows > 1 ? tensor->strides[down] : 1;
-    int64_t column_stride = result.columns > 1 ? tensor->strides[across] : result.rows;
-    if (row_stride == 1 && column_stride >= result.rows) {
-        result.operation = ND_CUBLAS_OP_N;
-        result.leading = column_stride;
-    } else {
-        result.operation = ND_CUBLAS_OP_T;
-        result.leading = row_stride;
-    }
-    return result;
+static int operation(const nd_matrices *matrices) {
+    return matrices->transposed ? ND_CUBLAS_OP_T : ND_CUBLAS_OP_N;
 }
 
 static int element_type(nd_dtype dtype) {
@@ -50,35 +26,38 @@ static int compute_type(nd_dtype dtype) {
 }
 
 static bool accepts(const nd_launch *launch) {
-    if (launch->device == ND_CPU || nd_gpu_use(launch->device) != ND_OK) {
+    nd_row_major job;
+    if (launch->device == ND_CPU || !nd_row_major_of(launch, &job) ||
+        nd_gpu_use(launch->device) != ND_OK) {
         return false;
     }
-    nd_dtype dtype = launch->outputs[0].dtype;
-    bool supported = dtype != ND_BFLOAT16 || nd_gpu_describe(launch->device)->major >= 8;
-    return supported && nd_is_float(dtype) && nd_cublas_load() == ND_OK;
+    bool forwards =
+        job.left.batch_stride >= 0 && job.right.batch_stride >= 0 && job.product.batch_stride >= 0;
+    bool supported = job.dtype != ND_BFLOAT16 || nd_gpu_describe(launch->device)->major >= 8;
+    return forwards && supported && nd_is_float(job.dtype) && nd_cublas_load() == ND_OK;
 }
 
 static nd_status run(const nd_launch *launch) {
-    /* An output that is stored by rows is computed transposed, as b' a'. */
-    const nd_tensor *output = &launch->outputs[0];
-    bool transpose = describe(output, false).operation == ND_CUBLAS_OP_T;
-    matrices a = describe(&launch->inputs[transpose ? 1 : 0], transpose);
-    matrices b = describe(&launch->inputs[transpose ? 0 : 1], transpose);
-    matrices c = describe(output, transpose);
-    int type = element_type(output->dtype);
-    nd_scalar one = nd_gpu_scale_one(output->dtype);
+    /* Read by columns, each matrix is its transpose, so the factors change places. */
+    nd_row_major job;
+    nd_row_major_of(launch, &job);
+    const nd_matrices *a = &job.right;
+    const nd_matrices *b = &job.left;
+    const nd_matrices *c = &job.product;
+    int type = element_type(job.dtype);
+    nd_scalar one = nd_gpu_scale_one(job.dtype);
     nd_scalar zero = {0};
 
     void *handle = NULL;
     ND_TRY(nd_cublas_load());
     ND_TRY(nd_handle_acquire(&nd_cublas_handles, launch->device, &handle));
     nd_status status =
-        ND_CUBLAS(cublasGemmStridedBatchedEx_64, handle, a.operation, b.operation, c.rows,
-                  c.columns, a.columns, &one, a.data, type, a.leading, a.batch_stride, b.data, type,
-                  b.leading, b.batch_stride, &zero, c.data, type, c.leading, c.batch_stride,
-                  output->shape[0], compute_type(output->dtype), ND_CUBLAS_GEMM_DEFAULT);
+        ND_CUBLAS(cublasGemmStridedBatchedEx_64, handle, operation(a), operation(b), c->columns,
+                  c->rows, a->rows, &one, a->data, type, a->leading, a->batch_stride, b->data, type,
+                  b->leading, b->batch_stride, &zero, c->data, type, c->leading, c->batch_stride,
+                  job.batch, compute_type(job.dtype), ND_CUBLAS_GEMM_DEFAULT);
     nd_handle_release(&nd_cublas_handles, launch->device);
     return status;
 }
 
-const nd_kernel nd_cublas_matmul = {.name = "cuBLAS matmul", .accepts = accepts, .run = run};
+const nd_kernel nd_cublas_matmul = {.name = "cublas_matmul", .accepts = accepts, .run = run};

@@ -3,6 +3,7 @@
 
 #include "helpers/cache.h"
 #include "helpers/cuda/driver.h"
+#include "helpers/dtype.h"
 #include "helpers/gpu.h"
 #include "helpers/shape.h"
 
@@ -12,6 +13,12 @@
 
 enum {
     MOST_BLOCK_ROWS = 65535
+};
+
+const nd_cuda_type nd_cuda_types[ND_DTYPE_COUNT] = {
+#define ROW(constant, name, type, compute, compute_name) [constant] = {#name, #type},
+    ND_DTYPES(ROW)
+#undef ROW
 };
 
 typedef struct kernel_key {

@@ -17,6 +17,14 @@ typedef struct nd_cuda_grid {
     unsigned shared_bytes;
 } nd_cuda_grid;
 
+/* How kernel text spells an element type. */
+typedef struct nd_cuda_type {
+    const char *name;    /* as in nd_widen_NAME */
+    const char *element; /* its C type in memory */
+} nd_cuda_type;
+
+extern const nd_cuda_type nd_cuda_types[ND_DTYPE_COUNT];
+
 /* `#define name text`, or `#define name number` where `text` is NULL. */
 typedef struct nd_cuda_define {
     const char *name;
@@ -27,7 +35,7 @@ typedef struct nd_cuda_define {
 /* A kernel written by hand. Its strings must be constants, since their addresses identify it. The
  * defines say only what changes the code, such as types, and never a size. */
 typedef struct nd_cuda_kernel {
-    const char *header; /* such as "loops/cuda/scan.cuh" */
+    const char *header; /* such as "loops/cuda/max_pooling.cuh" */
     const char *entry;  /* an `extern "C" __global__` function in it */
     nd_cuda_define defines[ND_MAX_DEFINES];
 } nd_cuda_kernel;

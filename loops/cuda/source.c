@@ -5,15 +5,6 @@
 #include <string.h>
 
 static const struct {
-    const char *name;
-    const char *element;
-} types[ND_DTYPE_COUNT] = {
-#define ROW(constant, name, type, compute, compute_name) [constant] = {#name, #type},
-    ND_DTYPES(ROW)
-#undef ROW
-};
-
-static const struct {
     const char *header;
     const char *entry;
     const char *result;
@@ -53,7 +44,7 @@ static nd_dtype_set write_fold(nd_reducer reducer, nd_dtype dtype, nd_cuda_sourc
         return 0;
     }
     nd_cuda_append(source, "#define ND_FOLD nd_%s_%s\n", nd_formulas[folds[reducer]].name,
-                   types[dtype].name);
+                   nd_cuda_types[dtype].name);
     return ND_ONLY(dtype);
 }
 
@@ -66,10 +57,12 @@ static nd_dtype_set write_reduction_settings(const nd_cuda_walk_structure *walk,
     define(source, "KEPT_RANK", walk->kept_rank);
     define(source, "OUTPUT", last->detail);
     define(source, "SUMS_FLOATS", walk->reducer == ND_SUM && nd_is_float(value));
-    nd_cuda_append(source, "#define ND_VALUE %s\n", types[value].name);
-    nd_cuda_append(source, "#define ND_TOTAL %s\n", types[nd_cuda_walk_total_type(walk)].name);
+    nd_cuda_append(source, "#define ND_VALUE %s\n", nd_cuda_types[value].name);
+    nd_cuda_append(source, "#define ND_TOTAL %s\n",
+                   nd_cuda_types[nd_cuda_walk_total_type(walk)].name);
     nd_cuda_append(source, "#define ND_FINISH(value) nd_narrow_%s(nd_%s_to_%s(value))\n",
-                   types[output].name, types[value].name, types[nd_compute_type(output)].name);
+                   nd_cuda_types[output].name, nd_cuda_types[value].name,
+                   nd_cuda_types[nd_compute_type(output)].name);
     return write_fold(walk->reducer, value, source);
 }
 
@@ -85,7 +78,7 @@ static void write_settings(const nd_cuda_walk_structure *walk, nd_cuda_source *s
     }
     for (nd_dtype dtype = ND_BOOL; dtype < ND_DTYPE_COUNT; dtype++) {
         if (nd_dtype_in(dtype, wanted)) {
-            nd_cuda_append(source, "#define ND_WANTS_%s\n", types[dtype].name);
+            nd_cuda_append(source, "#define ND_WANTS_%s\n", nd_cuda_types[dtype].name);
         }
     }
     define(source, "THREADS", walk->threads);
@@ -102,19 +95,19 @@ static void write_settings(const nd_cuda_walk_structure *walk, nd_cuda_source *s
 
 static void write_expression(const nd_cuda_walk_structure *walk, const nd_instruction *step,
                              nd_cuda_source *source) {
-    const char *type = types[step->dtype].name;
+    const char *type = nd_cuda_types[step->dtype].name;
     int detail = step->detail;
     int first = step->arguments[0];
     switch ((nd_action)step->action) {
     case ND_LOAD:
         nd_cuda_append(source, "nd_each<nd_widen_%s>(nd_load<%d, %s>(points))",
-                       types[walk->dtypes[detail]].name, detail,
-                       types[walk->dtypes[detail]].element);
+                       nd_cuda_types[walk->dtypes[detail]].name, detail,
+                       nd_cuda_types[walk->dtypes[detail]].element);
         break;
     case ND_FETCH:
         nd_cuda_append(source, "nd_each<nd_widen_%s>(nd_fetch<%d, %s>(points, v%d))",
-                       types[walk->dtypes[detail]].name, detail,
-                       types[walk->dtypes[detail]].element, first);
+                       nd_cuda_types[walk->dtypes[detail]].name, detail,
+                       nd_cuda_types[walk->dtypes[detail]].element, first);
         break;
     case ND_INDEX:
         nd_cuda_append(source, "nd_index<%d>(points)", detail);
@@ -130,16 +123,16 @@ static void write_expression(const nd_cuda_walk_structure *walk, const nd_instru
         nd_cuda_append(source, ")");
         break;
     case ND_CAST:
-        nd_cuda_append(source, "nd_each<nd_%s_to_%s>(v%d)", types[walk->program[first].dtype].name,
-                       type, first);
+        nd_cuda_append(source, "nd_each<nd_%s_to_%s>(v%d)",
+                       nd_cuda_types[walk->program[first].dtype].name, type, first);
         break;
     case ND_ROUND:
         nd_cuda_append(source, "nd_each<nd_widen_%s>(nd_each<nd_narrow_%s>(v%d))",
-                       types[detail].name, types[detail].name, first);
+                       nd_cuda_types[detail].name, nd_cuda_types[detail].name, first);
         break;
     case ND_STORE:
         nd_cuda_append(source, "nd_store<%d>(points, nd_each<nd_narrow_%s>(v%d))", detail,
-                       types[walk->dtypes[detail]].name, first);
+                       nd_cuda_types[walk->dtypes[detail]].name, first);
         break;
     case ND_ACCUMULATE:
         nd_cuda_append(source, "return v%d", first);

@@ -13,6 +13,7 @@ enum {
     VECTOR_BYTES = 16,
     LONGEST_VECTOR = 8,
     SMALL_LOOP = 1 << 15, /* points, below which a launch costs more than the memory does */
+    LARGE_LOOP = 1 << 25,
     SHORTEST_TILED_AXIS = 16,
     BLOCKS_PER_MULTIPROCESSOR = 8,
     FEWEST_ROUNDS = 4 /* of a reduction's loop, that make a thread worth its share of the folding */
@@ -42,6 +43,9 @@ static int64_t power_of_two_above(int64_t count, int64_t most) {
 /* A long program hides its own latency, and each lane would add to its registers and compile time.
  */
 static int most_lanes(int cost) {
+    if (cost <= 12) {
+        return 32;
+    }
     if (cost <= 24) {
         return 16;
     }
@@ -200,15 +204,18 @@ static void choose_reduction(const nd_loop *loop, const survey *facts, int multi
     nd_cuda_walk_structure *structure = &walk->structure;
     structure->reducer = (uint8_t)loop->reducer;
     put_kept_axes_first(loop, walk);
-    choose_lanes(loop, facts, facts->points < SMALL_LOOP ? 4 : 16, structure);
+    int lanes = facts->largest_element >= 4 ? 16 : 32;
+    choose_lanes(loop, facts, facts->points < SMALL_LOOP ? 4 : lanes, structure);
 
     bool inner = structure->kind == ND_CUDA_INNER_REDUCTION;
     int64_t teams = walk->kept_count / (inner ? 1 : structure->vector);
     int64_t rounds = nd_divide_up(walk->reduced_count,
                                   (int64_t)structure->groups * (inner ? structure->vector : 1));
     int64_t full_grid = (int64_t)multiprocessors * BLOCKS_PER_MULTIPROCESSOR;
-    int64_t team =
-        power_of_two_above(rounds, inner ? THREADS : THREADS / power_of_two_above(teams, WARP));
+    /* Without vectors a row's pieces straddle lines, so a large loop takes longer pieces. */
+    int64_t side_by_side = structure->vector == 1 && facts->points >= LARGE_LOOP ? THREADS : WARP;
+    int64_t team = power_of_two_above(
+        rounds, inner ? THREADS : THREADS / power_of_two_above(teams, side_by_side));
     while (team > (inner ? WARP / 4 : 1) && rounds < FEWEST_ROUNDS * team && full_grid > 0 &&
            teams * team >= 4 * full_grid * THREADS) {
         team /= 2;

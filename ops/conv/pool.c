@@ -76,7 +76,9 @@ static nd_value try_vendor_in(nd_call *c, const nd_geometry *geometry, nd_poolin
     const int64_t *sizes = gradient ? geometry->image : geometry->positions;
     nd_value output = nd_new_image(
         c, dtype, nd_image_shape_of(input->shape[0], input->shape[1], geometry->rank, sizes));
-    const nd_kernel *kernel = c->device == ND_CPU ? &nd_onednn_pooling : &nd_cudnn_pooling;
+    const nd_kernel *on_gpu =
+        kind == ND_POOL_MAXIMUM ? &nd_cuda_max_pooling : &nd_cudnn_average_pooling;
+    const nd_kernel *kernel = c->device == ND_CPU ? &nd_onednn_pooling : on_gpu;
     bool ran = nd_try_kernel(c, kernel, &settings, sizeof settings, (nd_operands){inputs, count},
                              ND_OPERANDS(output));
     return ran ? output : NULL;

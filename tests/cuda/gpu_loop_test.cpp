@@ -241,6 +241,10 @@ TEST_F(GpuLoop, LongSumsKeepTheirDigits) {
     EXPECT_EQ(sumOfCopies(ND_FLOAT64, 3000000, 1, INFINITY), INFINITY);
 }
 
+TEST_F(GpuLoop, SumsTheColumnsOfALargeMatrixOfOddWidth) {
+    EXPECT_EQ(sumOfCopies(ND_FLOAT32, 34000, 1001, 1), 34000);
+}
+
 TEST_F(GpuLoop, OneNanDecidesAnyReduction) {
     for (nd_reducer reducer : reducers) {
         for (int64_t position : {0, 77777, 299999}) {

@@ -336,43 +336,54 @@ TEST_P(GpuRandomOps, MaximumPoolingAgreesOnTiesAndSpecialValues) {
     }
 }
 
+// Whether a kernel accepts inputs and an output of these shapes, with their channels last or in f
+// order.
+template <class Settings>
+bool accepts(const nd_kernel &kernel, const Settings &settings, nd_dtype dtype,
+             const std::vector<Sizes> &shapes, bool channelsLast) {
+    std::vector<Sizes> strides = shapes;
+    std::vector<nd_tensor> tensors(shapes.size());
+    for (size_t i = 0; i < shapes.size(); i++) {
+        int rank = int(shapes[i].size());
+        nd_strides_in_order(rank, shapes[i].data(), nd_channels_last(rank), strides[i].data());
+        if (!channelsLast) {
+            nd_dense_strides(rank, shapes[i].data(), 'f', strides[i].data());
+        }
+        tensors[i] = {nullptr, dtype, rank, shapes[i].data(), strides[i].data()};
+    }
+    nd_launch launch = {
+        firstGpu,        &settings, sizeof settings, tensors.data(), int(tensors.size()) - 1,
+        &tensors.back(), 1};
+    return kernel.accepts(&launch);
+}
+
 // A kernel that declines is replaced by a portable one, which would pass all the tests above.
-TEST_F(GpuOps, VendorsAcceptOrdinaryLayers) {
-    const int64_t shapes[][4] = {{64, 20, 12, 12}, {50, 20, 5, 5}, {64, 50, 8, 8}, {64, 20, 6, 6}};
+TEST_F(GpuOps, TunedKernelsAcceptOrdinaryLayersInTheirOwnLayoutAlone) {
+    Sizes image = {64, 20, 12, 12};
+    Sizes weights = {50, 20, 5, 5};
+    Sizes result = {64, 50, 8, 8};
+    Sizes pooled = {64, 20, 6, 6};
+    auto convolving = [](nd_convolution_pass pass) {
+        return nd_convolution_settings{{{5, 5}, {1, 1}, {1, 1}}, pass, 1};
+    };
+    auto pooling = [](nd_pooling_kind kind) {
+        return nd_pooling_settings{{{2, 2}, {2, 2}, {1, 1}}, ND_POOL, kind};
+    };
     for (nd_precision each : {ND_PRECISION_DEFAULT, ND_PRECISION_STRICT}) {
         nd_set_precision(each);
         for (nd_dtype dtype : {ND_FLOAT16, ND_FLOAT32, ND_FLOAT64}) {
-            auto accepts = [&](const nd_kernel &kernel, const auto &settings,
-                               std::vector<int> operands) {
-                std::vector<nd_tensor> tensors;
-                for (int operand : operands) {
-                    tensors.push_back({nullptr, dtype, 4, shapes[operand], nullptr});
-                }
-                nd_launch launch = {firstGpu,
-                                    &settings,
-                                    sizeof settings,
-                                    tensors.data(),
-                                    int(tensors.size()) - 1,
-                                    &tensors.back(),
-                                    1};
-                return kernel.accepts(&launch);
+            auto expect = [&](const nd_kernel &kernel, const auto &settings,
+                              const std::vector<Sizes> &shapes) {
+                SCOPED_TRACE(std::string(kernel.name) + " in " + nd_dtype_name(dtype));
+                EXPECT_TRUE(accepts(kernel, settings, dtype, shapes, true)) << nd_last_error();
+                EXPECT_FALSE(accepts(kernel, settings, dtype, shapes, false));
             };
-            SCOPED_TRACE(std::string(nd_dtype_name(dtype)) + " at precision " +
-                         std::to_string(each));
-            nd_window window = {{5, 5}, {1, 1}, {1, 1}};
-            EXPECT_TRUE(accepts(nd_cudnn_convolution,
-                                nd_convolution_settings{window, ND_CONVOLVE, 1}, {0, 1, 2}))
-                << nd_last_error();
-            EXPECT_TRUE(accepts(nd_cudnn_convolution,
-                                nd_convolution_settings{window, ND_INPUT_GRADIENT, 1}, {2, 1, 0}))
-                << nd_last_error();
-            EXPECT_TRUE(accepts(nd_cudnn_convolution,
-                                nd_convolution_settings{window, ND_WEIGHTS_GRADIENT, 1}, {0, 2, 1}))
-                << nd_last_error();
-            EXPECT_TRUE(accepts(
-                nd_cudnn_pooling,
-                nd_pooling_settings{{{2, 2}, {2, 2}, {1, 1}}, ND_POOL, ND_POOL_MAXIMUM}, {0, 3}));
-            EXPECT_TRUE(accepts(nd_cublas_matmul, 0, {0, 0, 0})) << nd_last_error();
+            expect(nd_cudnn_convolution, convolving(ND_CONVOLVE), {image, weights, result});
+            expect(nd_cudnn_convolution, convolving(ND_INPUT_GRADIENT), {result, weights, image});
+            expect(nd_cudnn_convolution, convolving(ND_WEIGHTS_GRADIENT), {image, result, weights});
+            expect(nd_cudnn_average_pooling, pooling(ND_POOL_AVERAGE), {image, pooled});
+            expect(nd_cuda_max_pooling, pooling(ND_POOL_MAXIMUM), {image, pooled});
+            expect(nd_cublas_matmul, 0, {{2, 3, 4}, {2, 4, 5}, {2, 3, 5}});
         }
     }
 }

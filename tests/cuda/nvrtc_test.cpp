@@ -36,14 +36,13 @@ nd_cuda_source sourceOf(const LoopBuilder &builder) {
     return source;
 }
 
-// Compiles a loop for each architecture under test, and says how it is walked.
-nd_cuda_walk_structure compile(const LoopBuilder &builder) {
+// Compiles for each architecture under test.
+void compile(const nd_cuda_source &source) {
     std::vector<int> capabilities = {hopper};
     if (getenv("ND4C_TEST_ALL_GPUS") != nullptr) {
         capabilities.assign(nd_nvrtc.architectures,
                             nd_nvrtc.architectures + nd_nvrtc.architecture_count);
     }
-    nd_cuda_source source = sourceOf(builder);
     for (int capability : capabilities) {
         nd_cuda_image image;
         if (nd_cuda_compile(&source, capability, &image) == ND_OK) {
@@ -52,6 +51,11 @@ nd_cuda_walk_structure compile(const LoopBuilder &builder) {
             ADD_FAILURE() << "sm_" << capability << ": " << nd_last_error() << "\n" << source.text;
         }
     }
+}
+
+// Also says how the loop is walked.
+nd_cuda_walk_structure compile(const LoopBuilder &builder) {
+    compile(sourceOf(builder));
     return choose(builder).structure;
 }
 
@@ -153,6 +157,22 @@ TEST_F(Nvrtc, CompilesEveryWalkOfAReduction) {
                   .kept_rank,
               2);
     EXPECT_TRUE(compile(reducing(ND_FLOAT32, ND_SUM, {1 << 17, 1 << 17}, {0, 1}, {0, 0})).wide);
+}
+
+TEST_F(Nvrtc, CompilesMaximumPooling) {
+    for (nd_dtype dtype : {ND_FLOAT16, ND_BFLOAT16, ND_FLOAT32, ND_FLOAT64}) {
+        for (int vector : {1, 4}) {
+            const nd_cuda_type &type = nd_cuda_types[dtype];
+            nd_cuda_kernel kernel = {"loops/cuda/max_pooling.cuh",
+                                     "nd_find_maxima",
+                                     {{"ND_TYPE", type.name},
+                                      {"ND_ELEMENT", type.element},
+                                      {"ND_VECTOR", nullptr, vector}}};
+            nd_cuda_source source = {};
+            nd_cuda_write_kernel(&kernel, &source);
+            compile(source);
+        }
+    }
 }
 
 TEST_F(Nvrtc, GivesPtxToAGpuThatIsNewerThanItself) {
