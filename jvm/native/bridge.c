@@ -8,9 +8,9 @@ static const int64_t dtype_codes[ND_DTYPE_COUNT] = {
 };
 
 nd_status nd_jni_dtype(int64_t code, nd_dtype *dtype) {
-    for (nd_dtype each = ND_BOOL; each < ND_DTYPE_COUNT; each++) {
+    for (int each = ND_DTYPE_COUNT - 1; each >= 0; each--) { /* the floats, at the end, first */
         if (dtype_codes[each] == code) {
-            *dtype = each;
+            *dtype = (nd_dtype)each;
             return ND_OK;
         }
     }

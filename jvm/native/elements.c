@@ -30,10 +30,8 @@ static void convert_one(nd_dtype from, const void *source, nd_dtype to, void *ta
 }
 
 void nd_jni_convert(nd_dtype from, const void *source, nd_dtype to, void *target, size_t count) {
-    size_t source_size = nd_dtype_size(from);
-    size_t target_size = nd_dtype_size(to);
     if (from == to) {
-        memcpy(target, source, count * source_size);
+        memcpy(target, source, count * nd_dtype_size(from));
     } else if (from == ND_FLOAT32 && to == ND_FLOAT64) {
         for (size_t index = 0; index < count; index++) {
             ((double *)target)[index] = ((const float *)source)[index];
@@ -43,6 +41,8 @@ void nd_jni_convert(nd_dtype from, const void *source, nd_dtype to, void *target
             ((float *)target)[index] = (float)((const double *)source)[index];
         }
     } else {
+        size_t source_size = nd_dtype_size(from);
+        size_t target_size = nd_dtype_size(to);
         for (size_t index = 0; index < count; index++) {
             convert_one(from, (const char *)source + index * source_size, to,
                         (char *)target + index * target_size);
@@ -65,7 +65,8 @@ typedef struct transfer {
 /* The run's address on the host. NULL if it is empty, or with an exception pending. */
 static char *locate(JNIEnv *env, const transfer *job, nd_storage *storage, nd_dtype dtype) {
     size_t size = nd_dtype_size(dtype);
-    int64_t capacity = (int64_t)(nd_storage_size(storage) / size);
+    size_t bytes = nd_storage_size(storage);
+    int64_t capacity = (int64_t)(bytes >> __builtin_ctzll(size)); /* sizes are powers of two */
     if (job->count == 0) {
         return NULL;
     }
@@ -77,7 +78,7 @@ static char *locate(JNIEnv *env, const transfer *job, nd_storage *storage, nd_dt
     }
     nd_access access = ND_READ;
     if (job->writing) {
-        access = (size_t)job->count * size == nd_storage_size(storage) ? ND_OVERWRITE : ND_UPDATE;
+        access = (size_t)job->count * size == bytes ? ND_OVERWRITE : ND_UPDATE;
     }
     void *memory = NULL;
     if (!nd_jni_check(env, nd_storage_host(storage, access, &memory))) {

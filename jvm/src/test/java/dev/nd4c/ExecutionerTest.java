@@ -18,6 +18,7 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.DynamicCustomOp;
 import org.nd4j.linalg.api.ops.OpContext;
 import org.nd4j.linalg.api.ops.impl.transforms.pairwise.arithmetic.AddOp;
+import org.nd4j.linalg.api.ops.impl.transforms.same.Max;
 import org.nd4j.linalg.api.shape.LongShapeDescriptor;
 import org.nd4j.linalg.exception.ND4JOpProfilerException;
 import org.nd4j.linalg.factory.Broadcast;
@@ -39,7 +40,8 @@ class ExecutionerTest {
     @Test
     void elementwiseKinds() {
         assertElements(Transforms.sqrt(matrix.mul(matrix)), 1, 2, 3, 4, 5, 6);
-        assertElements(Transforms.max(matrix, matrix.rsub(7)), 6, 5, 4, 4, 5, 6);
+        assertElements(Nd4j.exec(new Max(matrix, matrix.rsub(7), matrix.ulike())),
+                6, 5, 4, 4, 5, 6);
         assertElements(Transforms.relu(matrix.sub(3)), 0, 0, 0, 1, 2, 3);
         assertElements(matrix.gt(4), 0, 0, 0, 0, 1, 1);
         assertElements(matrix.eps(matrix.rsub(4)), 0, 1, 0, 0, 0, 0);

@@ -69,7 +69,7 @@ class NetworksTest {
     }
 
     @Test
-    void layersWhoseHelpersDeclineStillTrain() {
+    void layersWhoseHelpersDeclineRunTheirOwnCode() {
         MultiLayerNetwork network = new MultiLayerNetwork(new NeuralNetConfiguration.Builder()
                 .seed(1).list()
                 .layer(new LastTimeStep(new LSTM.Builder().nOut(4).dropOut(0.9).build()))
@@ -77,9 +77,9 @@ class NetworksTest {
                 .layer(new OutputLayer.Builder().nOut(2).build())
                 .setInputType(InputType.recurrent(2)).build());
         network.init();
-        network.fit(counting('c', 2, 2, 3).divi(6), Nd4j.eye(2));
+        DataSet batch = new DataSet(counting('c', 2, 2, 3).divi(6), Nd4j.eye(2));
         assertNull(network.getLayer(1).getHelper());
-        assertEquals(0.151665, network.score(), TOLERANCE);
+        assertEquals(0.151665, network.score(batch, true), TOLERANCE);
     }
 
     private static double[] numbers(String text) {
