@@ -41,10 +41,6 @@ static void dilation2d(nd_call *c) {
     read_steps(c, "strides", 3, 5, window.stride);
     nd_padding padding = (nd_padding)nd_integer_within(c, 0, ND_PAD_GIVEN, ND_PAD_SAME);
     nd_geometry geometry = nd_place_window(c, 2, window, padding, input->shape + 2);
-    for (int axis = 0; axis < 2; axis++) {
-        /* As in TensorFlow, the first window never starts past the first pixel. */
-        geometry.window.pad_before[axis] = nd_max(0, geometry.window.pad_before[axis]);
-    }
     input = nd_cast(c, input, nd_promote(input->dtype, weights->dtype));
     nd_value heights = nd_expand(c, nd_expand(c, nd_move_axis(c, weights, 2, 0), 1), 1);
     if (c->device == ND_CPU && input->shape[1] < LONG_LOOP && window.stride[1] == 1 &&
