@@ -206,29 +206,28 @@ static bool try_vendor(nd_call *c, const convolution *job) {
 
 /* ---- The passes ---- */
 
-static nd_value run_pass(nd_call *c, convolution job, nd_value first, nd_value second,
-                         nd_image_shape shape) {
-    nd_dtype dtype = nd_promote(first->dtype, second->dtype);
+/* The job's output tensor is a new image, whose type the others are converted to. */
+static nd_value run_pass(nd_call *c, convolution job) {
+    nd_value output = job.tensors[roles[job.pass].output];
+    nd_dtype dtype = output->dtype;
     for (int role = 0; role < TENSORS; role++) {
-        job.tensors[role] = role == roles[job.pass].output
-                                ? nd_new_image(c, dtype, shape)
-                                : nd_cast(c, role == roles[job.pass].first ? first : second, dtype);
-    }
-    nd_value *output = &job.tensors[roles[job.pass].output];
-    if (first->count == 0 || second->count == 0 || (*output)->count == 0) {
-        return *output;
+        if (job.tensors[role]->count == 0) {
+            return output;
+        }
+        job.tensors[role] = nd_cast(c, job.tensors[role], dtype);
     }
     if (try_vendor(c, &job)) {
-        return *output;
+        return output;
     }
     for (int role = 0; role < TENSORS; role++) {
         job.tensors[role] = nd_widen(c, job.tensors[role]);
     }
-    *output = nd_new_image(c, nd_compute_type(dtype), shape);
-    if (nd_compute_type(dtype) == dtype || !try_vendor(c, &job)) {
+    output = nd_new(c, nd_compute_type(dtype), ND_SHAPE_OF(output), nd_channels_last(output->rank));
+    job.tensors[roles[job.pass].output] = output;
+    if (output->dtype == dtype || !try_vendor(c, &job)) {
         add_pieces(c, &job);
     }
-    return nd_cast(c, *output, dtype);
+    return nd_cast(c, output, dtype);
 }
 
 /* Vendors' depthwise kernels take one output channel for each input channel. So where each has
@@ -260,21 +259,24 @@ static nd_value with_repeated_channels(nd_call *c, nd_value image, int repeats) 
 nd_value nd_convolve(nd_call *c, const nd_geometry *geometry, int groups, nd_value input,
                      nd_value weights) {
     int repeats = repeats_of(geometry, groups, input->shape[1], weights->shape[0]);
-    convolution job = {.pass = ND_CONVOLVE, .geometry = *geometry, .groups = groups * repeats};
-    return run_pass(
-        c, job, with_repeated_channels(c, input, repeats), weights,
+    nd_value result = nd_new_image(
+        c, nd_promote(input->dtype, weights->dtype),
         nd_image_shape_of(input->shape[0], weights->shape[0], geometry->rank, geometry->positions));
+    input = with_repeated_channels(c, input, repeats);
+    return run_pass(
+        c, (convolution){ND_CONVOLVE, *geometry, groups * repeats, {input, weights, result}});
 }
 
 nd_value nd_convolve_input_gradient(nd_call *c, const nd_geometry *geometry, int groups,
                                     nd_value gradient, nd_value weights) {
     int64_t channels = weights->shape[1] * groups;
     int repeats = repeats_of(geometry, groups, channels, weights->shape[0]);
-    convolution job = {
-        .pass = ND_INPUT_GRADIENT, .geometry = *geometry, .groups = groups * repeats};
-    nd_value image = run_pass(
-        c, job, gradient, weights,
+    nd_value image = nd_new_image(
+        c, nd_promote(gradient->dtype, weights->dtype),
         nd_image_shape_of(gradient->shape[0], channels * repeats, geometry->rank, geometry->image));
+    image = run_pass(
+        c,
+        (convolution){ND_INPUT_GRADIENT, *geometry, groups * repeats, {image, weights, gradient}});
     if (repeats == 1) {
         return image;
     }
@@ -286,9 +288,11 @@ nd_value nd_convolve_input_gradient(nd_call *c, const nd_geometry *geometry, int
 nd_value nd_convolve_weights_gradient(nd_call *c, const nd_geometry *geometry, int groups,
                                       nd_value input, nd_value gradient) {
     int repeats = repeats_of(geometry, groups, input->shape[1], gradient->shape[1]);
-    convolution job = {
-        .pass = ND_WEIGHTS_GRADIENT, .geometry = *geometry, .groups = groups * repeats};
-    return run_pass(c, job, with_repeated_channels(c, input, repeats), gradient,
-                    nd_image_shape_of(gradient->shape[1], input->shape[1] / groups, geometry->rank,
-                                      geometry->window.size));
+    nd_value weights = nd_new_image(c, nd_promote(input->dtype, gradient->dtype),
+                                    nd_image_shape_of(gradient->shape[1], input->shape[1] / groups,
+                                                      geometry->rank, geometry->window.size));
+    input = with_repeated_channels(c, input, repeats);
+    return run_pass(
+        c, (convolution){
+               ND_WEIGHTS_GRADIENT, *geometry, groups * repeats, {input, weights, gradient}});
 }

@@ -98,6 +98,7 @@ inline void expect_op(const std::string &name, const std::vector<Tensor> &inputs
                      testing::PrintToString(integers));
         std::vector<Array> arrays;
         std::vector<const nd_array *> pointers;
+        pointers.reserve(inputs.size());
         for (const Tensor &input : inputs) {
             pointers.push_back(arrays.emplace_back(upload(input, dtype, order)).get());
         }
