@@ -40,10 +40,16 @@ ND_INLINE float nd_widen_bfloat16(uint16_t element) {
 }
 
 ND_INLINE uint16_t nd_narrow_bfloat16(float value) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    uint32_t pair;
+    asm("cvt.rn.bf16x2.f32 %0, %1, %1;" : "=r"(pair) : "f"(value));
+    return (uint16_t)pair;
+#else
     uint32_t bits = nd_bits_float32(value);
     uint32_t rounded = bits + 0x7fffU + ((bits >> 16) & 1U);
     uint32_t quiet_nan = bits | 0x400000U;
     return (uint16_t)((value != value ? quiet_nan : rounded) >> 16);
+#endif
 }
 
 #ifdef __CUDACC_RTC__
