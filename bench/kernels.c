@@ -153,9 +153,11 @@ int main(int count, char **arguments) {
         printf("%-16s %10.1f us %8.1f GB/s\n", cases[i].name, 1e6 * seconds,
                1e-9 * bytes * cases[i].arrays_moved / seconds);
     }
-    nd_array *all[] = {data.x, data.y, data.y_in_f_order, data.result, data.line, data.scalar};
-    for (size_t i = 0; i < sizeof all / sizeof *all; i++) {
-        nd_array_free(all[i]);
-    }
+    nd_array_free(data.x);
+    nd_array_free(data.y);
+    nd_array_free(data.y_in_f_order);
+    nd_array_free(data.result);
+    nd_array_free(data.line);
+    nd_array_free(data.scalar);
     return EXIT_SUCCESS;
 }

@@ -1,9 +1,14 @@
-/* Convolution and its two gradients on cuDNN, with a cached plan for each problem. */
+/* Convolution and its two gradients on cuDNN, with a cached plan for each problem.
+ *
+ * cuDNN is given only aligned tensors and even padding, since some engines of cuDNN 9 accept uneven
+ * padding and then give a wrong weights gradient. Any other operand is staged in a copy, and the
+ * copy of an image holds the padding that is left over as zeros. */
 #include "blas/cuda/cudnn_graph.h"
 #include "helpers/cache.h"
-#include "helpers/cuda/driver.h"
 #include "helpers/memory.h"
+#include "helpers/shape.h"
 #include "helpers/status.h"
+#include "loops/loop.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,12 +19,13 @@ enum {
     OUTPUT = 2
 };
 
+/* A cache's key, so it has no padding. */
 typedef struct problem {
     nd_device device;
     nd_dtype dtype;
     int rank;
     nd_convolution_pass pass;
-    bool strict;
+    int64_t strict;
     nd_window window;
     int64_t shapes[OPERANDS][ND_MAX_IMAGE_RANK];
 } problem;
@@ -143,7 +149,7 @@ static void destroy(void *object) {
 
 static nd_cache plans = ND_CACHE(1024, build, destroy);
 
-static nd_status find_plan(const nd_launch *launch, nd_cache_entry **entry) {
+static problem state(const nd_launch *launch) {
     const nd_convolution_settings *settings = launch->settings;
     problem task;
     memset(&task, 0, sizeof task);
@@ -156,20 +162,27 @@ static nd_status find_plan(const nd_launch *launch, nd_cache_entry **entry) {
     for (int i = 0; i < OPERANDS; i++) {
         memcpy(task.shapes[i], operand_of(launch, i)->shape, (size_t)task.rank * sizeof(int64_t));
     }
-    /* More engines take even padding, so use it where it means the same. */
-    const int64_t *image = task.shapes[passes[task.pass].image] + 2;
+    int64_t *image = task.shapes[passes[task.pass].image] + 2;
     const int64_t *result = task.shapes[passes[task.pass].result] + 2;
     for (int axis = 0; axis < task.rank - 2; axis++) {
-        if (nd_cudnn_pads_evenly(&task.window, axis, image[axis], result[axis])) {
-            task.window.pad_after[axis] = task.window.pad_before[axis];
+        int64_t *before = &task.window.pad_before[axis];
+        int64_t *after = &task.window.pad_after[axis];
+        if (*after >= 0 && !nd_cudnn_pads_evenly(&task.window, axis, image[axis], result[axis])) {
+            image[axis] += llabs(*before - *after);
+            *before = nd_min(*before, *after);
         }
+        *after = *before;
     }
-    return nd_cache_acquire(&plans, &task, sizeof task, entry);
+    return task;
 }
 
 static bool accepts(const nd_launch *launch) {
+    if (!nd_cudnn_serves(launch)) {
+        return false;
+    }
+    problem task = state(launch);
     nd_cache_entry *entry = NULL;
-    if (!nd_cudnn_serves(launch) || find_plan(launch, &entry) != ND_OK) {
+    if (nd_cache_acquire(&plans, &task, sizeof task, &entry) != ND_OK) {
         return false;
     }
     const nd_cudnn_graph *graph = nd_cache_object(entry);
@@ -178,44 +191,63 @@ static bool accepts(const nd_launch *launch) {
     return planned;
 }
 
-static size_t bytes_of(const nd_tensor *image) {
-    return (size_t)nd_image_count(image) * nd_dtype_size(image->dtype);
+static size_t staged_bytes(const problem *task, int index) {
+    nd_tensor staged = {.rank = task->rank, .shape = task->shapes[index]};
+    return (size_t)nd_image_count(&staged) * nd_dtype_size(task->dtype);
 }
 
-static nd_status copy(nd_device device, void *target, const void *source, size_t bytes) {
-    ND_TRY(nd_gpu_use(device));
-    return ND_DRIVER(cuMemcpyDtoDAsync_v2, target, source, bytes, nd_gpu_stream(device));
+/* Copies an input to its place in `stage`, or the output from there. */
+static nd_status transfer(const nd_launch *launch, const problem *task, int index, char *stage) {
+    const nd_window *given = &((const nd_convolution_settings *)launch->settings)->window;
+    const nd_tensor *operand = operand_of(launch, index);
+    uint8_t compute = (uint8_t)nd_compute_type(task->dtype);
+    uint8_t from = index == OUTPUT;
+    nd_loop loop = {
+        .rank = task->rank,
+        .operand_count = 2,
+        .length = 2,
+        .program = {{ND_LOAD, compute, from, {0}}, {ND_STORE, compute, !from, {0}}},
+        .operands = {{.data = operand->data, .dtype = task->dtype}, {.dtype = task->dtype}}};
+    int64_t *strides = loop.operands[1].strides;
+    memcpy(loop.shape, operand->shape, (size_t)task->rank * sizeof(int64_t));
+    memcpy(loop.operands[0].strides, operand->strides, (size_t)task->rank * sizeof(int64_t));
+    nd_strides_in_order(task->rank, task->shapes[index], nd_channels_last(task->rank), strides);
+    for (int axis = 0; axis < task->rank - 2 && index == passes[task->pass].image; axis++) {
+        int64_t zeros = given->pad_before[axis] - task->window.pad_before[axis];
+        stage += zeros * strides[axis + 2] * (int64_t)nd_dtype_size(task->dtype);
+    }
+    loop.operands[1].data = stage;
+    return nd_loop_run(task->device, &loop);
 }
 
-/* A view that starts at an odd address goes through an aligned copy, so one plan serves all. */
-static nd_status execute(const nd_launch *launch, const nd_cudnn_graph *graph, void **copies) {
+static nd_status execute(const nd_launch *launch, const problem *task, const nd_cudnn_graph *graph,
+                         void **stages) {
     void *addresses[OPERANDS];
     for (int i = 0; i < OPERANDS; i++) {
         const nd_tensor *operand = operand_of(launch, i);
-        addresses[i] = operand->data;
-        if ((uintptr_t)operand->data % ND_CUDNN_ALIGNMENT != 0) {
-            ND_TRY(nd_memory_allocate(launch->device, bytes_of(operand), &copies[i]));
-            addresses[i] = copies[i];
+        bool padded = !nd_shape_equal(task->rank, task->shapes[i], task->rank, operand->shape);
+        if (padded || (uintptr_t)operand->data % ND_CUDNN_ALIGNMENT != 0) {
+            ND_TRY(nd_memory_allocate(task->device, staged_bytes(task, i), &stages[i]));
         }
-        if (copies[i] != NULL && i != OUTPUT) {
-            ND_TRY(copy(launch->device, copies[i], operand->data, bytes_of(operand)));
+        if (stages[i] != NULL && i != OUTPUT) {
+            ND_TRY(nd_gpu_zero(task->device, stages[i], padded ? staged_bytes(task, i) : 0));
+            ND_TRY(transfer(launch, task, i, stages[i]));
         }
+        addresses[i] = stages[i] != NULL ? stages[i] : operand->data;
     }
-    ND_TRY(nd_cudnn_execute(graph, launch->device, addresses));
-    if (copies[OUTPUT] == NULL) {
-        return ND_OK;
-    }
-    return copy(launch->device, launch->outputs->data, copies[OUTPUT], bytes_of(launch->outputs));
+    ND_TRY(nd_cudnn_execute(graph, task->device, addresses));
+    return stages[OUTPUT] != NULL ? transfer(launch, task, OUTPUT, stages[OUTPUT]) : ND_OK;
 }
 
 static nd_status run(const nd_launch *launch) {
+    problem task = state(launch);
     nd_cache_entry *entry = NULL;
     ND_TRY(nd_cudnn_load());
-    ND_TRY(find_plan(launch, &entry));
-    void *copies[OPERANDS] = {NULL};
-    nd_status status = execute(launch, nd_cache_object(entry), copies);
+    ND_TRY(nd_cache_acquire(&plans, &task, sizeof task, &entry));
+    void *stages[OPERANDS] = {NULL};
+    nd_status status = execute(launch, &task, nd_cache_object(entry), stages);
     for (int i = 0; i < OPERANDS; i++) {
-        nd_memory_free(launch->device, bytes_of(operand_of(launch, i)), copies[i]);
+        nd_memory_free(task.device, staged_bytes(&task, i), stages[i]);
     }
     nd_cache_release(&plans, entry);
     return status;

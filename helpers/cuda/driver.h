@@ -27,7 +27,6 @@
     X(int, cuMemsetD8Async, (void *block, unsigned char value, size_t bytes, void *stream))       \
     X(int, cuMemcpyHtoDAsync_v2, (void *block, const void *source, size_t bytes, void *stream))   \
     X(int, cuMemcpyDtoHAsync_v2, (void *target, const void *block, size_t bytes, void *stream))   \
-    X(int, cuMemcpyDtoDAsync_v2, (void *target, const void *source, size_t bytes, void *stream))  \
     X(int, cuModuleLoadData, (void **module, const void *image))                                  \
     X(int, cuModuleUnload, (void *module))                                                        \
     X(int, cuModuleGetFunction, (void **function, void *module, const char *name))                \

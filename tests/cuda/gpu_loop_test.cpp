@@ -2,6 +2,7 @@
 #include "loop_builder.hpp"
 #include "on_gpu.hpp"
 
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <functional>
@@ -233,6 +234,16 @@ TEST_P(GpuFormulas, AgreeWithTheCpu) {
     }
 }
 
+TEST_F(GpuLoop, NarrowFloatsRoundAsOnTheCpu) {
+    // Ten low bits of zero make many of these ties, and the exponents cover the subnormals.
+    auto value = [&] { return double(std::bit_cast<float>(uint32_t(random()) & ~0x3ffU)); };
+    Job job({1 << 20});
+    int loaded = job.load(job.array(ND_FLOAT32, {1}, value));
+    job.store(job.array(ND_FLOAT16, {1}, seven), loaded);
+    job.store(job.array(ND_BFLOAT16, {1}, seven), loaded);
+    job.expectSameOnBoth();
+}
+
 TEST_F(GpuLoop, LongSumsKeepTheirDigits) {
     EXPECT_EQ(sumOfCopies(ND_FLOAT32, 20000000, 1, 1), 2e7);
     EXPECT_EQ(sumOfCopies(ND_FLOAT32, 3000000, 4, 0.1), float(3e6 * 0.1F));
@@ -273,11 +284,16 @@ TEST_F(GpuLoop, MaximumAndMinimumStartFromTheEndsOfTheirType) {
 }
 
 TEST_F(GpuLoop, ASumRepeatsItsBits) {
-    Job job({3000, 700});
-    int loaded = job.load(job.array(ND_FLOAT64, {700, 1},
-                                    [&] { return std::normal_distribution<double>()(random); }));
-    job.accumulate(job.array(ND_FLOAT64, {0, 1}, seven), loaded, ND_SUM);
-    EXPECT_TRUE(job.run(firstGpu) == job.run(firstGpu));
+    for (const Sizes &kept : {Sizes{0, 0}, Sizes{1, 0}, Sizes{0, 1}}) {
+        Job job({700, 900});
+        auto value = [&] { return std::normal_distribution<double>()(random); };
+        int loaded = job.load(job.array(ND_FLOAT64, {900, 1}, value));
+        job.accumulate(job.array(ND_FLOAT64, kept, seven), loaded, ND_SUM);
+        std::vector<Bytes> first = job.run(firstGpu);
+        for (int round = 0; round < 5; round++) {
+            EXPECT_TRUE(job.run(firstGpu) == first) << job.describe();
+        }
+    }
 }
 
 TEST_F(GpuLoop, CountsPointsAndOffsetsBeyond32Bits) {

@@ -316,6 +316,21 @@ TEST_P(GpuRandomOps, ConvolutionsAgree) {
     expectSameOnBoth(tf32Tolerance, [&] { return convolve(ND_FLOAT32); });
 }
 
+TEST_P(GpuRandomOps, ConvolutionsWithUnevenPaddingAgree) {
+    for (nd_dtype dtype : {ND_FLOAT32, ND_FLOAT64}) {
+        for (int round = 0; round < 8; round++) {
+            expectSameOnBoth(toleranceOf(dtype), [&] {
+                int64_t taps = between(2, 4);
+                int64_t sameOrCausal = between(1, 2);
+                return forwardAndBack("conv1d",
+                                      {pickArray(dtype, {between(1, 2), 3, between(3, 7)}),
+                                       pickArray(dtype, {taps, 3, 4})},
+                                      {taps, between(1, 2), 0, between(1, 2), sameOrCausal, 0});
+            });
+        }
+    }
+}
+
 TEST_P(GpuRandomOps, PoolingAgrees) {
     for (const char *name : {"maxpool2d", "avgpool2d", "maxpool3dnew", "avgpool3dnew"}) {
         nd_dtype dtype = pickFloat();
