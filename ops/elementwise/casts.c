@@ -1,12 +1,6 @@
 /* Conversions between element types. */
 #include "ops/arguments.h"
-
-/* ND4J's number for each type. */
-static const int64_t type_codes[ND_DTYPE_COUNT] = {
-    [ND_BOOL] = 1,    [ND_FLOAT16] = 3, [ND_FLOAT32] = 5,   [ND_FLOAT64] = 6, [ND_INT8] = 7,
-    [ND_INT16] = 8,   [ND_INT32] = 9,   [ND_INT64] = 10,    [ND_UINT8] = 11,  [ND_UINT16] = 12,
-    [ND_UINT32] = 13, [ND_UINT64] = 14, [ND_BFLOAT16] = 17,
-};
+#include "ops/type_codes.h"
 
 static nd_dtype target_type(nd_call *c) {
     if (c->arguments->integer_count == 0 && c->arguments->dtype_count > 0) {
@@ -15,13 +9,7 @@ static nd_dtype target_type(nd_call *c) {
     if (c->arguments->integer_count == 0 && nd_given_output(c, 0) != NULL) {
         return nd_given_output(c, 0)->dtype;
     }
-    int64_t code = nd_integer_argument(c, 0);
-    for (nd_dtype each = ND_BOOL; each < ND_DTYPE_COUNT; each++) {
-        if (type_codes[each] == code) {
-            return each;
-        }
-    }
-    nd_refuse(c, "type_code is %" PRId64 ", but must be ND4J's code for bool or a number", code);
+    return nd_dtype_of_code(c, nd_integer_argument(c, 0));
 }
 
 static void cast(nd_call *c) {
