@@ -47,8 +47,9 @@ static void scatter_in_order(nd_call *c, scattering job) {
  * since a part of it could overflow after a zero. */
 static bool may_group(const scattering *job) {
     int64_t combiner = job->settings.combiner;
-    return combiner != ND_SCATTER_ASSIGN && combiner != ND_SCATTER_DIVIDE &&
-           !(combiner == ND_SCATTER_MULTIPLY && nd_is_float(job->target->dtype));
+    return combiner == ND_SCATTER_ADD || combiner == ND_SCATTER_SUBTRACT ||
+           combiner == ND_SCATTER_MAXIMUM || combiner == ND_SCATTER_MINIMUM ||
+           (combiner == ND_SCATTER_MULTIPLY && !nd_is_float(job->target->dtype));
 }
 
 static void scatter_by_runs(nd_call *c, scattering job) {

@@ -8,6 +8,8 @@ typedef enum nd_combiner {
     ND_SCATTER_SUBTRACT,
     ND_SCATTER_MULTIPLY,
     ND_SCATTER_DIVIDE,
+    ND_SCATTER_REVERSE_SUBTRACT, /* the update less the element */
+    ND_SCATTER_REVERSE_DIVIDE,
     ND_SCATTER_MAXIMUM,
     ND_SCATTER_MINIMUM
 } nd_combiner;

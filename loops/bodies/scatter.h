@@ -30,6 +30,10 @@ ND_INLINE T F(scatter_combine)(int64_t combiner, T element, T update) {
         return F(multiply)(element, update);
     case ND_SCATTER_DIVIDE:
         return F(divide)(element, update);
+    case ND_SCATTER_REVERSE_SUBTRACT:
+        return F(subtract)(update, element);
+    case ND_SCATTER_REVERSE_DIVIDE:
+        return F(divide)(update, element);
     case ND_SCATTER_MAXIMUM:
         return F(maximum)(element, update);
     case ND_SCATTER_MINIMUM:
@@ -152,7 +156,7 @@ ND_INLINE void F(scatter_share_with)(const nd_body_tensor *in, const nd_body_ten
 /* Each combiner gets loops of its own. */
 ND_INLINE void F(scatter_share)(const nd_body_tensor *in, const nd_body_tensor *out,
                                 const scatter_settings *settings, int64_t index) {
-#pragma GCC unroll 7
+#pragma GCC unroll 9
     for (int combiner = ND_SCATTER_ASSIGN; combiner <= ND_SCATTER_MINIMUM; combiner++) {
         if (settings->combiner == combiner) {
             F(scatter_share_with)(in, out, settings, index, (nd_combiner)combiner);

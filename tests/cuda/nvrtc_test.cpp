@@ -9,6 +9,7 @@
 
 extern "C" {
 #include "helpers/cuda/nvrtc.h"
+#include "loops/body.h"
 #include "loops/cuda/walk.h"
 }
 
@@ -171,6 +172,20 @@ TEST_F(Nvrtc, CompilesMaximumPooling) {
             nd_cuda_source source = {};
             nd_cuda_write_kernel(&kernel, &source);
             compile(source);
+        }
+    }
+}
+
+TEST_F(Nvrtc, CompilesEveryBodyInEveryType) {
+    ASSERT_NE(nd_first_body(), nullptr);
+    for (const nd_body *body = nd_first_body(); body != nullptr; body = body->next) {
+        for (nd_dtype dtype : computeTypes) {
+            if (body->file != nullptr && nd_dtype_in(dtype, body->types)) {
+                nd_cuda_kernel kernel = nd_body_for_cuda(body, dtype);
+                nd_cuda_source source = {};
+                nd_cuda_write_kernel(&kernel, &source);
+                compile(source);
+            }
         }
     }
 }

@@ -1,0 +1,74 @@
+/* The steps that ops on indices share. */
+#include "ops/indexing/indices.h"
+
+nd_value nd_vector_of(nd_call *c, nd_value x) {
+    if (x->count == 0) {
+        return nd_new(c, x->dtype, ND_SHAPE(0), NULL);
+    }
+    return nd_reshape(c, x, ND_SHAPE(x->count));
+}
+
+nd_value nd_index_input(nd_call *c, int input, int64_t least, int64_t most) {
+    nd_value indices = nd_input_of_type(c, input, ND_NUMBERS);
+    if (indices->rank == 0 && indices->count == 0) {
+        indices = nd_vector_of(c, indices);
+    }
+    if (nd_is_float(indices->dtype)) {
+        indices = nd_cast(c, indices, ND_INT64);
+    }
+    nd_require_indices(c, nd_input_name(c, input), indices, least, most);
+    return indices;
+}
+
+int64_t nd_index_extent(nd_call *c, nd_value indices) {
+    if (indices->count == 0) {
+        return 0;
+    }
+    nd_value greatest = nd_reduce(c, ND_MAXIMUM, indices, nd_all_axes(indices->rank));
+    return nd_max(0, nd_min(*(const int64_t *)nd_read(c, greatest, ND_INT64), ND_MAX_COUNT) + 1);
+}
+
+int64_t nd_input_or_integer(nd_call *c, int input, int integer, int64_t fallback) {
+    if (input >= c->input_count) {
+        return nd_integer_or(c, integer, fallback);
+    }
+    nd_require(c, c->in[input]->count == 1, "%s has shape %s, but must have one element",
+               nd_input_name(c, input), ND_SHAPE_TEXT(c->in[input]));
+    return nd_integers_of(c, input).values[0];
+}
+
+nd_sizes nd_replace_axes(nd_call *c, nd_value x, int first, int count, int rank,
+                         const int64_t *shape) {
+    nd_sizes sizes = {.rank = x->rank - count + rank};
+    nd_require(c, sizes.rank <= ND_MAX_RANK, "the result would have rank %d, but the most is %d",
+               sizes.rank, ND_MAX_RANK);
+    for (int axis = 0; axis < sizes.rank; axis++) {
+        sizes.shape[axis] = axis < first          ? x->shape[axis]
+                            : axis < first + rank ? shape[axis - first]
+                                                  : x->shape[axis - rank + count];
+    }
+    return sizes;
+}
+
+nd_value nd_gather(nd_call *c, nd_value x, int axis, nd_value indices) {
+    int64_t shape[ND_MAX_RANK];
+    for (int each = 0; each < x->rank; each++) {
+        shape[each] = each == axis ? indices->count : 1;
+    }
+    nd_value list = nd_reshape(c, indices, x->rank, shape);
+    nd_sizes result = nd_replace_axes(c, x, axis, 1, ND_SHAPE_OF(indices));
+    return nd_reshape(c, nd_take(c, x, ND_AXIS(axis), &list), ND_SHAPE_OF(&result));
+}
+
+nd_value nd_sum_by_index(nd_call *c, nd_value values, nd_value indices, int64_t count) {
+    nd_sizes sizes =
+        nd_replace_axes(c, values, 0, values->rank > 0 ? indices->rank : 0, ND_SHAPE(count));
+    nd_dtype dtype = nd_is_float(values->dtype) ? ND_FLOAT64 : nd_promote(values->dtype, ND_INT64);
+    nd_value sums = nd_new(c, dtype, ND_SHAPE_OF(&sizes), NULL);
+    nd_scatter(c, ND_SCATTER_ADD, sums, 1, indices, nd_widen(c, values));
+    return sums;
+}
+
+nd_value nd_count_indices(nd_call *c, nd_value indices, int64_t count) {
+    return nd_sum_by_index(c, nd_integer(c, 1), indices, count);
+}

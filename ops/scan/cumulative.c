@@ -1,0 +1,99 @@
+/* Running sums and products, and their gradients. */
+#include "libnd4j/scan.h"
+#include "ops/arguments.h"
+#include "ops/indexing/lines.h"
+
+static nd_scan_mode mode_of(nd_call *c, nd_reducer reducer) {
+    return (nd_scan_mode){reducer, nd_integer_argument(c, 0) != 0, nd_integer_argument(c, 1) != 0};
+}
+
+static nd_axes axes_of(nd_call *c, bool as_input, int first) {
+    nd_integers axes = as_input ? nd_integers_of(c, 1) : nd_integers_from(c, first);
+    return nd_axis_set(c, axes, c->in[0]->rank);
+}
+
+static nd_value scan_lines(nd_call *c, nd_value lines, nd_scan_mode mode) {
+    return nd_scan(c, lines, lines->rank - 1, mode);
+}
+
+static void accumulate(nd_call *c, nd_reducer reducer) {
+    nd_value x = c->in[0];
+    nd_axes axes = axes_of(c, c->input_count > 1, 2);
+    nd_value totals = scan_lines(c, nd_lines_of(c, x, axes), mode_of(c, reducer));
+    nd_return(c, nd_cast(c, nd_from_lines(c, totals, x, axes), x->dtype));
+}
+
+#define SCAN_INTEGERS "exclusive reverse [axes...]"
+
+static void cumsum(nd_call *c) {
+    accumulate(c, ND_SUM);
+}
+ND_OP(cumsum, .summary = "Running sums along the axes, or through the whole array in c order.",
+      .inputs = "input [axes]", .outputs = "sums", .integers = SCAN_INTEGERS, .types = ND_NUMBERS,
+      .in_place = true);
+
+static void cumprod(nd_call *c) {
+    accumulate(c, ND_PRODUCT);
+}
+ND_OP(cumprod, .summary = "Running products along the axes, or through the whole array in c order.",
+      .inputs = "input [axes]", .outputs = "products", .integers = SCAN_INTEGERS,
+      .types = ND_NUMBERS, .in_place = true);
+
+/* For each element, the sum over the totals that it is part of. */
+static nd_value sum_backwards(nd_call *c, nd_value lines, nd_scan_mode forward) {
+    return scan_lines(c, lines, (nd_scan_mode){ND_SUM, forward.exclusive, !forward.reverse});
+}
+
+/* Dividing a product by a factor fails at a zero. The first zero of a line takes the products with
+ * 1 in its place, and nothing after it changes any product. */
+static nd_value product_gradient(nd_call *c, nd_value x, nd_value gradient, nd_scan_mode mode) {
+    x = nd_cast(c, x, ND_FLOAT64);
+    nd_value zero = nd_integer(c, 0);
+    nd_value one = nd_integer(c, 1);
+    nd_value is_zero = nd_equal(c, x, zero);
+    nd_value zeros = scan_lines(c, nd_cast(c, is_zero, ND_INT64),
+                                (nd_scan_mode){.reducer = ND_SUM, .reverse = mode.reverse});
+    nd_value is_first = nd_binary(c, ND_F_AND, is_zero, nd_equal(c, zeros, one));
+    nd_value before = sum_backwards(c, nd_mul(c, gradient, scan_lines(c, x, mode)), mode);
+    nd_value without = scan_lines(c, nd_where(c, is_first, one, x), mode);
+    nd_value at_first = sum_backwards(c, nd_mul(c, gradient, without), mode);
+    return nd_where(c, nd_equal(c, zeros, zero), nd_div(c, before, x),
+                    nd_where(c, is_first, at_first, zero));
+}
+
+static void accumulate_backwards(nd_call *c, nd_reducer reducer) {
+    nd_value x = c->in[0];
+    bool axes_came = c->input_count > 2;
+    nd_scan_mode mode = mode_of(c, reducer);
+    /* SameDiff sends cumsum_bp a 0 for `reverse`, and the real one at the head of the axes. */
+    int64_t head = nd_integer_or(c, 2, 0);
+    bool shifted = reducer == ND_SUM && c->arguments->integer_count > 3 && !mode.reverse &&
+                   (head == 0 || head == 1);
+    mode.reverse = shifted ? head == 1 : mode.reverse;
+    nd_axes axes = axes_of(c, axes_came, shifted ? 3 : 2);
+    nd_value gradient = c->in[c->input_count - 1];
+    nd_require(c, gradient->count == x->count, "the gradient has shape %s, but the input has %s",
+               ND_SHAPE_TEXT(gradient), ND_SHAPE_TEXT(x));
+    gradient = nd_lines_of(c, x->count > 0 ? nd_reshape(c, gradient, ND_SHAPE_OF(x)) : x, axes);
+    nd_value lines = reducer == ND_SUM
+                         ? sum_backwards(c, gradient, mode)
+                         : product_gradient(c, nd_lines_of(c, x, axes), gradient, mode);
+    nd_return(c, nd_cast(c, nd_from_lines(c, lines, x, axes), x->dtype));
+    if (axes_came) {
+        nd_return(c, nd_full(c, nd_integer(c, 1), c->in[1]->dtype, ND_SHAPE_OF(c->in[1])));
+    }
+}
+
+#define SCAN_GRADIENT                                                                  \
+    .inputs = "input axes_or_gradient [gradient]", .outputs = "input_gradient [ones]", \
+    .integers = SCAN_INTEGERS, .types = ND_NUMBERS
+
+static void cumsum_bp(nd_call *c) {
+    accumulate_backwards(c, ND_SUM);
+}
+ND_OP(cumsum_bp, .summary = "The gradient of cumsum.", SCAN_GRADIENT, .in_place = true);
+
+static void cumprod_bp(nd_call *c) {
+    accumulate_backwards(c, ND_PRODUCT);
+}
+ND_OP(cumprod_bp, .summary = "The gradient of cumprod.", SCAN_GRADIENT);
