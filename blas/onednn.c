@@ -45,7 +45,8 @@ static void load(void) {
 #define SYMBOL(name) {"dnnl_" #name, (void *)&nd_onednn.name},
     const nd_symbol symbols[] = {ND_ONEDNN_FUNCTIONS(SYMBOL)};
 #undef SYMBOL
-    available = nd_library_load(files, NULL, symbols, sizeof symbols / sizeof *symbols) == ND_OK &&
+    available = nd_threads_start() &&
+                nd_library_load(files, NULL, symbols, sizeof symbols / sizeof *symbols) == ND_OK &&
                 nd_onednn.engine_create(&nd_onednn.engine, dnnl_cpu, 0) == dnnl_success &&
                 nd_onednn.primitive_attr_create(&nd_onednn.attributes) == dnnl_success &&
                 nd_onednn.primitive_attr_set_scratchpad_mode(

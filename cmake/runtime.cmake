@@ -1,6 +1,5 @@
 # Defines nd4c-runtime: all of the runtime's objects, for a library or a test program to link.
 # Ops register themselves in constructors, which a linker would drop from an archive.
-find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
 
 if(NOT EXISTS ${ND4C_ONEDNN_INCLUDE}/oneapi/dnnl/dnnl.h)
@@ -20,7 +19,9 @@ add_library(nd4c-settings INTERFACE)
 target_include_directories(nd4c-settings INTERFACE ${PROJECT_SOURCE_DIR} include)
 target_include_directories(nd4c-settings SYSTEM INTERFACE ${ND4C_ONEDNN_INCLUDE})
 target_compile_definitions(nd4c-settings INTERFACE ND4C_VERSION="${PROJECT_VERSION}")
-target_link_libraries(nd4c-settings INTERFACE OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS} m)
+# OpenMP's runtime is loaded on first use (helpers/threads.c), so only its simd pragmas are compiled.
+target_compile_options(nd4c-settings INTERFACE -fopenmp-simd)
+target_link_libraries(nd4c-settings INTERFACE Threads::Threads ${CMAKE_DL_LIBS} m)
 target_link_libraries(nd4c-runtime INTERFACE nd4c-settings)
 
 function(nd4c_objects name)

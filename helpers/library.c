@@ -76,6 +76,11 @@ static bool try_folder(search *wanted, const char *folder, const char *below) {
 }
 
 static bool try_everywhere(search *wanted, const char *const *folders) {
+    for (const char *const *file = wanted->files; *file != NULL; file++) {
+        if (nd_system_has_loaded(*file) && try_path(wanted, *file)) {
+            return true;
+        }
+    }
     char folder[PATH_SIZE];
     pthread_mutex_lock(&lock);
     memcpy(folder, chosen_folder, sizeof folder);

@@ -10,9 +10,9 @@ typedef struct nd_symbol {
 } nd_symbol;
 
 /* Opens the first of `files`, a list that ends with NULL, that has all the symbols, and binds them.
- * It looks in nd_set_library_folder()'s folder, beside the runtime's own binary and in ../lib from
- * there, then in `folders` (a list that ends with NULL, or NULL), then where the system looks.
- * The library stays loaded. */
+ * One that the process has loaded already comes first. Then it looks in nd_set_library_folder()'s
+ * folder, beside the runtime's own binary and in ../lib from there, then in `folders` (a list that
+ * ends with NULL, or NULL), then where the system looks. The library stays loaded. */
 nd_status nd_library_load(const char *const *files, const char *const *folders,
                           const nd_symbol *symbols, size_t symbol_count);
 

@@ -1,4 +1,4 @@
-/* The operating system's memory and shared libraries. */
+/* The operating system's memory, libraries and environment. */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): dladdr and MADV_HUGEPAGE need it */
 #endif
@@ -49,6 +49,14 @@ void *nd_system_open_library(const char *path) {
         nd_set_error("%s: Windows error %lu", path, GetLastError());
     }
     return library;
+}
+
+bool nd_system_has_loaded(const char *file) {
+    return GetModuleHandleA(file) != NULL;
+}
+
+void nd_system_set_variable(const char *name, const char *value) {
+    _putenv_s(name, value != NULL ? value : "");
 }
 
 void nd_system_close_library(void *library) {
@@ -105,6 +113,19 @@ void *nd_system_open_library(const char *path) {
         nd_set_error("%s", dlerror());
     }
     return library;
+}
+
+bool nd_system_has_loaded(const char *file) {
+    void *library = dlopen(file, RTLD_LAZY | RTLD_NOLOAD);
+    return library != NULL && dlclose(library) == 0;
+}
+
+void nd_system_set_variable(const char *name, const char *value) {
+    if (value != NULL) {
+        setenv(name, value, 1);
+    } else {
+        unsetenv(name);
+    }
 }
 
 void nd_system_close_library(void *library) {

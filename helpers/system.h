@@ -1,4 +1,4 @@
-/* The operating system's memory and shared libraries, alike on POSIX and Windows. */
+/* The operating system's memory, libraries and environment, alike on POSIX and Windows. */
 #ifndef ND_HELPERS_SYSTEM_H
 #define ND_HELPERS_SYSTEM_H
 
@@ -13,8 +13,12 @@ void nd_system_free(void *block);
 
 /* A library's handle, or NULL with the reason as the thread's last error. */
 void *nd_system_open_library(const char *path);
+bool nd_system_has_loaded(const char *file);
 void nd_system_close_library(void *library);
 void *nd_system_find_symbol(void *library, const char *name);
+
+/* Sets an environment variable, or removes it if `value` is NULL. */
+void nd_system_set_variable(const char *name, const char *value);
 
 /* The folder of the binary that holds the runtime. */
 bool nd_system_own_folder(char *folder, size_t size);

@@ -1,25 +1,71 @@
-/* The process's one team of OpenMP threads. */
+/* The process's one team of OpenMP threads.
+ *
+ * The runtime is libgomp, as oneDNN's is, whichever compiler built this file. It is loaded rather
+ * than linked because it reads its settings as it loads, and one of them must change. */
 #include "helpers/threads.h"
 
+#include "helpers/library.h"
 #include "helpers/shape.h"
+#include "helpers/system.h"
 
-#include <omp.h>
+#include <pthread.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 
 /* About 10 microseconds of vector arithmetic, which is what waking the team can cost. */
 static const double WORK_WORTH_A_TEAM = 100e3;
 
-static atomic_int team_size;
+/* An idle worker spins for about 50 microseconds, which bridges the gaps within a flush. libgomp's
+ * own default is milliseconds, and makes a step five times slower when other processes want cores.
+ */
+static const char SPINS[] = "2000";
+
+static struct {
+    void (*parallel)(void (*body)(void *), void *data, unsigned threads, unsigned flags);
+    int (*get_thread_num)(void);
+    int (*get_num_threads)(void);
+    int (*get_max_threads)(void);
+    int (*get_num_procs)(void);
+    void (*set_num_threads)(int count);
+} openmp;
+
+static bool has_openmp;
+static atomic_int team_size = 1;
 static atomic_flag team_taken = ATOMIC_FLAG_INIT;
 
+static void load_openmp(void) {
+    static const char *const files[] = {"libgomp.so.1", "libgomp-1.dll", NULL};
+    static const nd_symbol symbols[] = {{"GOMP_parallel", &openmp.parallel},
+                                        {"omp_get_thread_num", &openmp.get_thread_num},
+                                        {"omp_get_num_threads", &openmp.get_num_threads},
+                                        {"omp_get_max_threads", &openmp.get_max_threads},
+                                        {"omp_get_num_procs", &openmp.get_num_procs},
+                                        {"omp_set_num_threads", &openmp.set_num_threads}};
+    bool ours_to_choose = getenv("GOMP_SPINCOUNT") == NULL && getenv("OMP_WAIT_POLICY") == NULL;
+    if (ours_to_choose) {
+        nd_system_set_variable("GOMP_SPINCOUNT", SPINS);
+    }
+    has_openmp = nd_library_load(files, NULL, symbols, sizeof symbols / sizeof *symbols) == ND_OK;
+    if (ours_to_choose) {
+        nd_system_set_variable("GOMP_SPINCOUNT", NULL);
+    }
+    team_size = has_openmp ? openmp.get_max_threads() : 1;
+}
+
+bool nd_threads_start(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_openmp);
+    return has_openmp;
+}
+
 void nd_set_threads(int count) {
-    team_size = (int)nd_min(nd_max(count, 1), (int64_t)4 * omp_get_num_procs());
+    if (nd_threads_start()) {
+        team_size = (int)nd_min(nd_max(count, 1), (int64_t)4 * openmp.get_num_procs());
+    }
 }
 
 int nd_get_threads(void) {
-    if (team_size == 0) {
-        team_size = omp_get_max_threads();
-    }
+    nd_threads_start();
     return team_size;
 }
 
@@ -30,7 +76,9 @@ int nd_team_acquire(double work) {
     if (threads > 1 && (work < WORK_WORTH_A_TEAM || atomic_flag_test_and_set(&team_taken))) {
         threads = 1;
     }
-    omp_set_num_threads(threads);
+    if (has_openmp) {
+        openmp.set_num_threads(threads);
+    }
     return threads;
 }
 
@@ -40,19 +88,27 @@ void nd_team_release(int threads) {
     }
 }
 
+typedef struct shared_task {
+    nd_task *task;
+    void *context;
+    int64_t count;
+} shared_task;
+
+static void do_share(void *data) {
+    const shared_task *shared = data;
+    int64_t share = nd_divide_up(shared->count, openmp.get_num_threads());
+    int64_t first = share * openmp.get_thread_num();
+    if (first < shared->count) {
+        shared->task(shared->context, first, nd_min(first + share, shared->count));
+    }
+}
+
 void nd_parallel_for(int64_t count, double work, nd_task *task, void *context) {
     int threads = count > 1 && work >= WORK_WORTH_A_TEAM ? nd_team_acquire(work) : 1;
     if (threads == 1) {
         task(context, 0, count);
         return;
     }
-#pragma omp parallel num_threads(threads)
-    {
-        int64_t share = nd_divide_up(count, omp_get_num_threads());
-        int64_t first = share * omp_get_thread_num();
-        if (first < count) {
-            task(context, first, nd_min(first + share, count));
-        }
-    }
+    openmp.parallel(do_share, &(shared_task){task, context, count}, (unsigned)threads, 0);
     nd_team_release(threads);
 }

@@ -5,6 +5,10 @@
 
 #include "nd4c/nd4c.h"
 
+/* Loads the OpenMP runtime, and says whether there is one. Without it all work is done by its
+ * caller. Call it before loading a library that would load the runtime with other settings. */
+bool nd_threads_start(void);
+
 /* Takes the team if `work`, in simple operations on one element, pays for waking it and it is free.
  * Returns the number of threads to use, which it has also made OpenMP's number for this thread, so
  * that a vendor library follows it. Pass that number to nd_team_release(). */

@@ -4,12 +4,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-void nd_node_list_append(nd_node_list *list, nd_node *node) {
-    node->next = NULL;
-    node->previous = list->last;
-    *(list->last != NULL ? &list->last->next : &list->first) = node;
-    list->last = node;
+void nd_node_list_insert(nd_node_list *list, nd_node *before, nd_node *node) {
+    nd_node **link = before != NULL ? &before->next : &list->first;
+    node->next = *link;
+    node->previous = before;
+    *link = node;
+    *(node->next != NULL ? &node->next->previous : &list->last) = node;
     list->count++;
+}
+
+void nd_node_list_append(nd_node_list *list, nd_node *node) {
+    nd_node_list_insert(list, list->last, node);
 }
 
 void nd_node_list_remove(nd_node_list *list, nd_node *node) {
@@ -66,13 +71,12 @@ nd_node *nd_node_create(const nd_node *pattern, const nd_array *const *operands)
     return node;
 }
 
-void nd_node_enlist(nd_node *node, nd_node_list *list, nd_queue_set bit) {
+void nd_node_mark(const nd_node *node, nd_queue_set bit) {
     for (int i = 0; i < node->count; i++) {
         if (node->operands[i].array.storage != NULL && (*nd_node_marks(node, i) & bit) == 0) {
             *nd_node_marks(node, i) |= bit;
         }
     }
-    nd_node_list_append(list, node);
 }
 
 void nd_node_redirect(nd_node *node, int output, const nd_array *view) {

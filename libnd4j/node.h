@@ -77,6 +77,8 @@ static inline _Atomic nd_queue_set *nd_node_marks(const nd_node *node, int opera
 }
 
 void nd_node_list_append(nd_node_list *list, nd_node *node);
+/* `before` is NULL for the front of the list. */
+void nd_node_list_insert(nd_node_list *list, nd_node *before, nd_node *node);
 void nd_node_list_remove(nd_node_list *list, nd_node *node);
 
 /* Makes a node like `pattern`, with copies of its settings and of the operands, outputs first. The
@@ -84,8 +86,8 @@ void nd_node_list_remove(nd_node_list *list, nd_node *node);
  */
 nd_node *nd_node_create(const nd_node *pattern, const nd_array *const *operands);
 
-/* Appends the node to a queue's list, and marks its storages with the queue's bit. */
-void nd_node_enlist(nd_node *node, nd_node_list *list, nd_queue_set bit);
+/* Marks the node's storages with the bit of the queue that it is joining. */
+void nd_node_mark(const nd_node *node, nd_queue_set bit);
 
 /* Points an output at another view of the same type and shape. */
 void nd_node_redirect(nd_node *node, int output, const nd_array *view);

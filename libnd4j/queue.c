@@ -8,6 +8,7 @@
 #include "helpers/status.h"
 #include "libnd4j/failure.h"
 #include "libnd4j/planner.h"
+#include "libnd4j/repeats.h"
 #include "libnd4j/shelf.h"
 
 #include <pthread.h>
@@ -123,6 +124,7 @@ static void inline_known_scalar(nd_array *input) {
 }
 
 static void append(queue *own, nd_node *node) {
+    node = nd_reuse_earlier_result(&own->nodes, own->bit, node);
     for (int i = node->output_count; i < node->count && node->kind == ND_NODE_MAP; i++) {
         inline_known_scalar(&node->operands[i].array);
     }
@@ -133,7 +135,8 @@ static void append(queue *own, nd_node *node) {
             own->bytes += storage->bytes;
         }
     }
-    nd_node_enlist(node, &own->nodes, own->bit);
+    nd_node_mark(node, own->bit);
+    nd_node_list_append(&own->nodes, node);
     if (own->nodes.count >= MOST_NODES ||
         own->bytes > nd_memory_limit(node->device) / MEMORY_SHARE) {
         own->full = true;

@@ -100,7 +100,8 @@ static void requeue(nd_node *node, nd_node_list *queue, /* NOLINT(misc-no-recurs
             requeue(input->recipe, queue, bit);
         }
     }
-    nd_node_enlist(node, queue, bit);
+    nd_node_mark(node, bit);
+    nd_node_list_append(queue, node);
     unlink_node(node);
 }
 

@@ -150,6 +150,26 @@ TEST_F(Queue, AFailedAllocationNamesTheOpAndSparesOtherWork) {
     EXPECT_EQ(first(gradient), 5);
 }
 
+TEST_F(Queue, ARepeatedProductIsSharedOnlyWhileItsInputsAreUnchanged) {
+    Array x = Array::full(ND_FLOAT32, {64, 128}, 1);
+    Array weights = Array::full(ND_FLOAT32, {64, 64}, 2);
+    Array every_second = x.view({64, 64}, {128, 2}); // which each call must lay out afresh
+    for (const Array &input : {x.view({64, 64}, {128, 1}), every_second}) {
+        auto product = [&] { return nd::run("matmul", {.inputs = {input, weights}})[0]; };
+        double scale = first(x);
+        Array original = product();
+        apply(ADD, original, 1, {original});
+        Array repeated = product();
+        Array again = product();
+        apply(MULTIPLY, x, 3, {x});
+        Array changed = product();
+        EXPECT_EQ(changed.values(), Values(4096, 384 * scale));
+        EXPECT_EQ(again.values(), Values(4096, 128 * scale));
+        EXPECT_EQ(original.values(), Values(4096, 128 * scale + 1));
+        EXPECT_EQ(repeated.values(), Values(4096, 128 * scale));
+    }
+}
+
 TEST_F(Queue, ARefusedCallChangesNothing) {
     Array x = Array::of(ND_FLOAT32, {3}, {1, 2, 3});
     Array wrong = Array::zeros(ND_FLOAT32, {2});

@@ -229,7 +229,7 @@ typedef struct nd_op_description {
 ND_API int nd_op_count(void);
 ND_API const nd_op *nd_op_at(int index);
 ND_API nd_op_description nd_op_describe(const nd_op *op);
-/* The number by which ND4J and its saved graphs know the op or synonym `name`. */
+/* The number by which ND4J and its saved graphs know the op `name`, and its synonyms. */
 ND_API int64_t nd_op_hash(const char *name);
 
 #ifdef __cplusplus

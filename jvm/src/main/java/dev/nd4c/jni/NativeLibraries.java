@@ -29,8 +29,7 @@ import java.util.zip.CRC32;
  */
 final class NativeLibraries {
     private static final String JNI = System.mapLibraryName("nd4c_jni");
-    private static final String OPENMP = "libgomp.so.1";
-    private static final List<String> NAMES = List.of(JNI, OPENMP, "libdnnl.so.3");
+    private static final List<String> NAMES = List.of(JNI, "libgomp.so.1", "libdnnl.so.3");
     private static final Set<PosixFilePermission> PRIVATE =
             PosixFilePermissions.fromString("rwx------");
 
@@ -41,9 +40,6 @@ final class NativeLibraries {
     static Path load() {
         String named = System.getProperty("nd4c.library.path", "");
         Path folder = named.isEmpty() ? unpack() : Path.of(named).toAbsolutePath();
-        if (Files.exists(folder.resolve(OPENMP))) {
-            System.load(folder.resolve(OPENMP).toString());
-        }
         System.load(folder.resolve(JNI).toString());
         return folder;
     }
