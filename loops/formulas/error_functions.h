@@ -1,4 +1,4 @@
-/* The error function, its complement, and the logarithm of gamma. reals.h includes this. */
+/* The error function, its complement, and the relatives of gamma. reals.h includes this. */
 
 /* For |x| up to 1. */
 ND_INLINE T F(small_erf)(T x) {
@@ -28,4 +28,24 @@ ND_INLINE T F(erfc)(T x) {
 
 ND_INLINE T F(lgamma)(T x) {
     return LIBM(lgamma)(x);
+}
+
+ND_INLINE T F(digamma)(T x) {
+    return (T)nd_digamma(x);
+}
+
+ND_INLINE T F(zeta)(T power, T start) {
+    return (T)nd_hurwitz_zeta(power, start);
+}
+
+ND_INLINE T F(igamma)(T a, T x) {
+    return (T)nd_incomplete_gamma(a, x, 0);
+}
+
+ND_INLINE T F(igammac)(T a, T x) {
+    return (T)nd_incomplete_gamma(a, x, 1);
+}
+
+ND_INLINE T F(betainc)(T a, T b, T x) {
+    return (T)nd_incomplete_beta(a, b, x);
 }

@@ -1,7 +1,7 @@
 /* Floating-point arithmetic. instances.h includes this once a type.
  *
  * A formula has no branch, so that loops over it vectorise: it computes each case and then selects.
- * The exceptions are lgamma and the rare cases of ND_GUARDED_FORMULAS. */
+ * The exceptions are gamma's relatives and the rare cases of ND_GUARDED_FORMULAS. */
 
 #define BY_WIDTH(narrow, wide) ((T)(WIDTH == 32 ? (narrow) : (wide)))
 #define FRACTION_BITS (WIDTH == 32 ? 23 : 52)

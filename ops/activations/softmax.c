@@ -2,6 +2,7 @@
 #include "ops/activations/softmax.h"
 
 #include "ops/arguments.h"
+#include "ops/elementwise/broadcasting.h"
 #include "ops/reduce/statistics.h"
 
 static nd_value below_peak(nd_call *c, nd_value x, nd_axes axes) {
@@ -50,7 +51,7 @@ ALONG_AXIS(softmax, .summary = "exp(input) / sum(exp(input)) along an axis, by d
 
 static void softmax_bp(nd_call *c) {
     nd_axes axis = chosen_axis(c);
-    nd_value gradient = nd_broadcast(c, c->in[1], ND_SHAPE_OF(c->in[0]));
+    nd_value gradient = nd_incoming_gradient(c, 1, c->in[0]);
     nd_return(c, nd_softmax_gradient(c, nd_softmax(c, c->in[0], axis), gradient, axis));
 }
 ALONG_AXIS(softmax_bp, .summary = "The gradient of softmax.", .inputs = "input gradient",
@@ -64,7 +65,7 @@ ALONG_AXIS(log_softmax, .summary = "The logarithm of softmax along an axis, by d
 
 static void log_softmax_bp(nd_call *c) {
     nd_axes axis = chosen_axis(c);
-    nd_value gradient = nd_broadcast(c, c->in[1], ND_SHAPE_OF(c->in[0]));
+    nd_value gradient = nd_incoming_gradient(c, 1, c->in[0]);
     nd_value shares = nd_mul(c, nd_softmax(c, c->in[0], axis), nd_sum(c, gradient, axis));
     nd_return(c, nd_sub(c, gradient, shares));
 }

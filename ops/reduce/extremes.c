@@ -33,3 +33,13 @@ static const nd_op searches[] = {
     SEARCH("argamin", nd_argmin, true, "that is nearest to zero"),
 };
 ND_OP_TABLE(searches);
+
+static void ismax(nd_call *c) {
+    nd_value x = c->in[0];
+    nd_axes axes = nd_axis_set(c, nd_integers_from(c, 0), x->rank);
+    nd_value marks = x->count > 0 ? nd_is_at(c, x, axes, nd_argmax(c, x, axes)) : x;
+    nd_return(c, nd_cast(c, marks, x->dtype));
+}
+ND_OP(ismax, .synonyms = "IsMax",
+      .summary = "1 at the first greatest element along some axes, and 0 elsewhere.",
+      .inputs = "input", .outputs = "marks", .integers = "[axes...]", .in_place = true);

@@ -49,3 +49,11 @@ nd_value nd_argmax(nd_call *c, nd_value x, nd_axes axes) {
 nd_value nd_argmin(nd_call *c, nd_value x, nd_axes axes) {
     return find_extreme(c, ND_MINIMUM, x, axes);
 }
+
+nd_value nd_is_at(nd_call *c, nd_value x, nd_axes axes, nd_value found) {
+    if (x->count == 0) {
+        return nd_cast(c, x, ND_BOOL);
+    }
+    nd_value places = positions(c, x, axes);
+    return nd_equal(c, places, nd_cast(c, found, places->dtype));
+}

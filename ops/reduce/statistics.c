@@ -41,6 +41,16 @@ nd_value nd_mean(nd_call *c, nd_value x, nd_axes axes) {
     return nd_div(c, nd_sum(c, nd_as_real(c, x), axes), count);
 }
 
+/* Measured from the first element, so that a large mean is not rounded before it is taken off. */
+nd_value nd_deviations(nd_call *c, nd_value x, nd_axes axes) {
+    nd_value first = x;
+    for (int axis = 0; axis < x->rank && x->count > 0; axis++) {
+        first = (axes & ND_AXIS(axis)) != 0 ? nd_slice(c, first, axis, 0, 1, 1) : first;
+    }
+    nd_value shifted = nd_sub(c, nd_as_real(c, x), nd_as_real(c, first));
+    return nd_sub(c, shifted, nd_mean(c, shifted, axes));
+}
+
 /* In float64, since a mean rounded to float32 can be further off than the values are spread. */
 static nd_value exact_variance(nd_call *c, nd_value x, nd_axes axes, bool corrected) {
     int64_t count = nd_folded_count(x, axes);

@@ -20,6 +20,8 @@ nd_value nd_all(nd_call *c, nd_value x, nd_axes axes);
 
 /* The mean of nothing is NaN, as is its variance. */
 nd_value nd_mean(nd_call *c, nd_value x, nd_axes axes);
+/* x less its mean, in the shape of x. It is exactly zero where x is constant along the axes. */
+nd_value nd_deviations(nd_call *c, nd_value x, nd_axes axes);
 /* `corrected` divides by one less than the count, unless that is zero. */
 nd_value nd_variance(nd_call *c, nd_value x, nd_axes axes, bool corrected);
 nd_value nd_standard_deviation(nd_call *c, nd_value x, nd_axes axes, bool corrected);
