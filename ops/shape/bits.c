@@ -1,0 +1,103 @@
+/* Ops on the bits that elements are stored as. */
+#include "ops/shape/sizes.h"
+#include "ops/type_codes.h"
+
+/* The bytes of x in c order, as a vector of another type. They must make whole elements. */
+static nd_value reinterpret(nd_call *c, nd_value x, nd_dtype dtype) {
+    int64_t count = x->count * (int64_t)nd_dtype_size(x->dtype) / (int64_t)nd_dtype_size(dtype);
+    nd_array view;
+    nd_check(c, nd_array_describe(nd_copy(c, x, NULL)->storage, dtype, 1, &count, (int64_t[]){1}, 0,
+                                  &view));
+    return nd_view(c, &view, 1, &count, (int64_t[]){1}, 0);
+}
+
+static void bitcast(nd_call *c) {
+    nd_value x = c->in[0];
+    nd_dtype dtype = nd_dtype_of_code(c, nd_integer_or_input(c, 0, 1));
+    int64_t from = (int64_t)nd_dtype_size(x->dtype);
+    int64_t to = (int64_t)nd_dtype_size(dtype);
+    nd_sizes sizes = nd_sizes_of(c, x);
+    if (nd_is_rankless(x)) {
+        sizes.rank = ND_EMPTY_RANK;
+    } else if (from > to) {
+        nd_append_size(c, &sizes, from / to);
+    } else if (from < to) {
+        nd_require(c, x->rank > 0 && x->shape[x->rank - 1] == to / from,
+                   "input has shape %s, but its last size must be %" PRId64 " to make %s from %s",
+                   ND_SHAPE_TEXT(x), to / from, nd_dtype_name(dtype), nd_dtype_name(x->dtype));
+        sizes.rank--;
+    }
+    /* A truth value must be stored as 0 or 1. */
+    nd_value elements = reinterpret(c, x, dtype == ND_BOOL ? ND_UINT8 : dtype);
+    nd_return(c, nd_reshape(c, nd_cast(c, elements, dtype), ND_SHAPE_OF(&sizes)));
+}
+ND_OP(bitcast, .synonyms = "BitCast",
+      .summary = "The same bytes as another type. A last axis comes or goes if its size differs.",
+      .inputs = "input [type_code]", .outputs = "output", .integers = "[type_code]");
+
+static void compare_and_bitpack(nd_call *c) {
+    static const uint8_t weights[8] = {128, 64, 32, 16, 8, 4, 2, 1};
+    nd_value x = nd_input_of_rank(c, 0, 1, ND_MAX_RANK);
+    int last = x->rank - 1;
+    nd_require(c, x->shape[last] % 8 == 0,
+               "input has shape %s, but its last size must be a multiple of 8", ND_SHAPE_TEXT(x));
+    nd_sizes sizes = nd_sizes_of(c, x);
+    sizes.shape[last] /= 8;
+    nd_append_size(c, &sizes, 8);
+    nd_value bits = nd_reshape(c, x, ND_SHAPE_OF(&sizes));
+    if (x->dtype != ND_BOOL) {
+        bits = nd_less(c, nd_cast(c, nd_single_input(c, 1), x->dtype), bits);
+    }
+    nd_value terms = nd_mul(c, bits, nd_from_host(c, ND_UINT8, ND_SHAPE(8), weights));
+    nd_value bytes = nd_squeeze(c, nd_sum(c, terms, ND_AXIS(last + 1)), ND_AXIS(last + 1));
+    nd_return(c, nd_cast(c, bytes, ND_UINT8));
+}
+ND_OP(compare_and_bitpack,
+      .summary = "Whether each element is above a threshold, eight to a byte, the first highest.",
+      .inputs = "input threshold", .outputs = "bytes");
+
+enum {
+    HASH_BLOCK = 32,
+    HASH_FACTOR = 31
+};
+
+/* Java's hash of a list, for each block of a vector of words. Block b starts at b times the number
+ * of blocks, as it does in ND4J, and is cut short by the vector's end. */
+static nd_value hash_blocks(nd_call *c, nd_value words) {
+    uint64_t table[HASH_BLOCK + 1] = {1};
+    for (int exponent = 1; exponent <= HASH_BLOCK; exponent++) {
+        table[exponent] = table[exponent - 1] * HASH_FACTOR;
+    }
+    nd_value powers = nd_from_host(c, ND_UINT64, ND_SHAPE(HASH_BLOCK + 1, 1), table);
+    int64_t blocks = nd_divide_up(words->count, HASH_BLOCK);
+    nd_value starts = nd_mul(c, nd_expand(c, nd_iota(c, blocks), 1), nd_integer(c, blocks));
+    nd_value lengths = nd_map(c, ND_F_CLAMP, nd_sub(c, nd_integer(c, words->count), starts),
+                              nd_integer(c, 0), nd_integer(c, HASH_BLOCK));
+    nd_value places = nd_iota(c, HASH_BLOCK);
+    nd_value positions = nd_add(c, starts, places);
+    nd_value exponents = nd_sub(c, nd_sub(c, lengths, nd_integer(c, 1)), places);
+    nd_value terms = nd_mul(c, nd_take(c, nd_expand(c, words, 1), ND_AXIS(0), &positions),
+                            nd_take(c, powers, ND_AXIS(0), &exponents));
+    terms = nd_where(c, nd_less(c, places, lengths), terms, nd_integer(c, 0));
+    nd_value hashes =
+        nd_add(c, nd_sum(c, terms, ND_AXIS(1)), nd_take(c, powers, ND_AXIS(0), &lengths));
+    return nd_squeeze(c, hashes, ND_AXIS(1));
+}
+
+static void hashcode(nd_call *c) {
+    nd_value x = nd_widen(c, c->in[0]);
+    if (x->count == 0) {
+        nd_return(c, nd_cast(c, nd_integer(c, 0), ND_INT64));
+        return;
+    }
+    nd_value words = nd_is_float(x->dtype)
+                         ? reinterpret(c, x, x->dtype == ND_FLOAT32 ? ND_INT32 : ND_INT64)
+                         : nd_reshape(c, x, 1, &x->count);
+    words = nd_cast(c, words, ND_UINT64);
+    do {
+        words = hash_blocks(c, words);
+    } while (words->count > HASH_BLOCK);
+    nd_return(c, nd_cast(c, nd_select(c, words, 0, 0), ND_INT64));
+}
+ND_OP(hashcode, .summary = "ND4J's hash of an array, which samples the elements of a long one.",
+      .inputs = "input", .outputs = "hash");
