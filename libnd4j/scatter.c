@@ -13,6 +13,7 @@
 #include "loops/bodies/instances.h"
 
 ND_CPU_NUMBER_BODY(scatter_share, scatter_settings, .updates = true);
+ND_NUMBER_BODY(scatter_position, scatter_settings);
 ND_GPU_BODY(scatter_place, ND_BODY_FILE, scatter_settings, .updates = true);
 ND_GPU_BODY(scatter_piece, ND_BODY_FILE, scatter_settings);
 ND_GPU_BODY(scatter_run, ND_BODY_FILE, scatter_settings, .updates = true);
@@ -165,7 +166,7 @@ nd_value nd_nonzero(nd_call *c, nd_value x) {
                               (nd_scan_mode){.reducer = ND_SUM});
     const int64_t *count = nd_read(c, nd_select(c, totals, 0, x->count - 1), ND_INT64);
     nd_value positions = nd_new(c, ND_INT64, 1, count, NULL);
-    nd_value places = nd_sub(c, nd_mul(c, totals, chosen), nd_integer(c, 1));
-    nd_scatter_distinct(c, positions, 1, places, nd_iota(c, x->count));
+    nd_run_body(c, &scatter_position_body, (nd_body_work){totals->dtype, x->count, 4},
+                &(scatter_settings){0}, ND_OPERANDS(totals), ND_OPERANDS(positions));
     return positions;
 }

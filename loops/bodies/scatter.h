@@ -59,6 +59,17 @@ ND_INLINE void F(scatter_place)(const nd_body_tensor *in, const nd_body_tensor *
     }
 }
 
+/* Compaction. in[0] is the running count of chosen elements, and out[0] gets the int64 position of
+ * each element at which it rises. An index is an element. */
+ND_INLINE void F(scatter_position)(const nd_body_tensor *in, const nd_body_tensor *out,
+                                   const scatter_settings *settings, int64_t index) {
+    (void)settings;
+    T before = index > 0 ? ND_AT(T, in[0], index - 1) : 0;
+    if (ND_AT(T, in[0], index) != before) {
+        ND_AT(int64_t, out[0], (int64_t)before) = index;
+    }
+}
+
 /* ---- By runs: in[1] is sorted and not negative, and in[2] says where each of its rows was ---- */
 
 ND_INLINE T F(scatter_sorted_update)(const nd_body_tensor *in, const scatter_settings *settings,

@@ -1,6 +1,17 @@
 /* The steps that ops on indices share. */
 #include "ops/indexing/indices.h"
 
+#include "libnd4j/bodies.h"
+
+#define ND_BODY_FILE "loops/cpu/rows.h"
+#include "loops/bodies/instances.h"
+
+ND_CPU_BODY(copy_row, rows_settings);
+
+enum {
+    LEAST_COPIED_ROW = 8
+};
+
 nd_value nd_vector_of(nd_call *c, nd_value x) {
     if (x->count == 0) {
         return nd_new(c, x->dtype, ND_SHAPE(0), NULL);
@@ -50,14 +61,42 @@ nd_sizes nd_replace_axes(nd_call *c, nd_value x, int first, int count, int rank,
     return sizes;
 }
 
-nd_value nd_gather(nd_call *c, nd_value x, int axis, nd_value indices) {
-    int64_t shape[ND_MAX_RANK];
-    for (int each = 0; each < x->rank; each++) {
-        shape[each] = each == axis ? indices->count : 1;
+/* The gather as [outer, count, inner], or NULL unless its rows are long and lie in one piece. */
+static nd_value copy_rows(nd_call *c, nd_value x, int axis, nd_value indices) {
+    if (c->device != ND_CPU || x->source != ND_STORED) {
+        return NULL;
     }
-    nd_value list = nd_reshape(c, indices, x->rank, shape);
+    int64_t shape[] = {1, x->shape[axis], 1};
+    for (int each = 0; each < x->rank; each++) {
+        shape[each < axis ? 0 : 2] *= each != axis ? x->shape[each] : 1;
+    }
+    int64_t strides[3];
+    if (shape[2] < LEAST_COPIED_ROW ||
+        !nd_reshape_strides(ND_SHAPE_OF(x), x->strides, 3, shape, strides) || strides[2] != 1) {
+        return NULL;
+    }
+    nd_value rows = nd_new(c, x->dtype, ND_SHAPE(shape[0], indices->count, shape[2]), NULL);
+    nd_run_body(c, &copy_row_body,
+                (nd_body_work){ND_FLOAT32, shape[0] * indices->count, (double)shape[2]},
+                &(rows_settings){(int64_t)nd_dtype_size(x->dtype)},
+                ND_OPERANDS(nd_view(c, x, 3, shape, strides, 0),
+                            nd_vector_of(c, nd_cast(c, indices, ND_INT64))),
+                ND_OPERANDS(rows));
+    return rows;
+}
+
+nd_value nd_gather(nd_call *c, nd_value x, int axis, nd_value indices) {
     nd_sizes result = nd_replace_axes(c, x, axis, 1, ND_SHAPE_OF(indices));
-    return nd_reshape(c, nd_take(c, x, ND_AXIS(axis), &list), ND_SHAPE_OF(&result));
+    nd_value taken = copy_rows(c, x, axis, indices);
+    if (taken == NULL) {
+        int64_t shape[ND_MAX_RANK];
+        for (int each = 0; each < x->rank; each++) {
+            shape[each] = each == axis ? indices->count : 1;
+        }
+        nd_value list = nd_reshape(c, indices, x->rank, shape);
+        taken = nd_take(c, x, ND_AXIS(axis), &list);
+    }
+    return nd_reshape(c, taken, ND_SHAPE_OF(&result));
 }
 
 nd_value nd_sum_by_index(nd_call *c, nd_value values, nd_value indices, int64_t count) {

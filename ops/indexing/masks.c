@@ -31,8 +31,8 @@ static nd_value pick(nd_call *c) {
     return nd_where(c, condition, x, nd_cast(c, y, x->dtype));
 }
 
-/* Returns the true positions, unless the call is the kind with x and y, or none is true: ND4J's
- * answer to that is its empty array. */
+/* The true positions. Where there are none, it returns ND4J's answer, the empty array, from the op
+ * and gives NULL. */
 static nd_value find_true(nd_call *c) {
     nd_require(c, c->input_count == 1, "x came without y");
     nd_value positions = nd_nonzero(c, c->in[0]);

@@ -3,7 +3,7 @@
 #include "libnd4j/sort.h"
 #include "ops/indexing/indices.h"
 
-/* For each mark, how many come before it. Between marks, the number of the last. */
+/* For each element, the number from 0 of the last mark at or before it. */
 static nd_value number_marks(nd_call *c, nd_value marks) {
     nd_value totals = nd_scan(c, nd_cast(c, marks, ND_INT64), 0, (nd_scan_mode){.reducer = ND_SUM});
     return nd_sub(c, totals, nd_integer(c, 1));

@@ -231,6 +231,27 @@ TEST_P(Families, ScattersMatchALoop) {
     }
 }
 
+TEST_P(Families, GathersMatchALoop) {
+    for (int64_t width : {1, 7, 8, 300}) {
+        for (nd_dtype dtype : {ND_INT8, ND_FLOAT16, ND_FLOAT64}) {
+            SCOPED_TRACE(describe(dtype, {width}));
+            Values table = integers(width * 3 * 50, -99, 99);
+            Values rows = integers(777, -50, 49);
+            Values expected;
+            for (int64_t outer = 0; outer < 3; outer++) {
+                for (double row : rows) {
+                    auto start = table.begin() + (outer * 50 + (int64_t(row) + 50) % 50) * width;
+                    expected.insert(expected.end(), start, start + width);
+                }
+            }
+            nd::Call call = {.inputs = {Array::of(dtype, {3, 50, width}, table),
+                                        Array::of(ND_INT32, {7, 111}, rows)},
+                             .integers = {1}};
+            EXPECT_TRUE(holds(nd::run("gather", call)[0], expected));
+        }
+    }
+}
+
 TEST_P(Families, AScatterRepeatsItsBits) {
     Values updates = integers(50000, -1000000, 1000000);
     std::ranges::for_each(updates, [](double &update) { update /= 997; });
