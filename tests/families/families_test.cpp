@@ -47,7 +47,8 @@ class Families : public testing::TestWithParam<const char *> {
         bool real = dtype >= ND_FLOAT16;
         int64_t most = dtype == ND_BOOL ? 1 : int64_t(1) << (real ? 14 : 50);
         Values values = integers(shape[0] * shape[1], dtype == ND_UINT64 ? 0 : -most, most);
-        const double specials[] = {NAN, -NAN, INFINITY, -INFINITY, 0.0, -0.0, 1e-40, 0.1};
+        const double nan = std::nan("");
+        const double specials[] = {nan, -nan, HUGE_VAL, -HUGE_VAL, 0.0, -0.0, 1e-40, 0.1};
         for (size_t i = 0; real && i < values.size(); i++) {
             values[i] = random() % 8 == 0 ? specials[random() % 8] : values[i] / 7;
         }
