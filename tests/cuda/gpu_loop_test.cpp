@@ -18,6 +18,9 @@ namespace {
 
 using Bytes = std::vector<char>;
 
+constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr double notANumber = std::numeric_limits<double>::quiet_NaN();
+
 // A loop, and the memory behind each operand. An index has none.
 struct Job : LoopBuilder {
     std::vector<Bytes> memory;
@@ -215,7 +218,7 @@ TEST_P(GpuFormulas, AgreeWithTheCpu) {
                                          : std::numeric_limits<double>::epsilon();
     auto value = [&] {
         return oneIn(4) ? pick<double>({0, -0.0, 1, -1, 0.5, 2.5, 31, 64, 1e-40, 1e30, -1e30,
-                                        INFINITY, -INFINITY, NAN})
+                                        infinity, -infinity, notANumber})
                         : std::normal_distribution<double>(0, oneIn(2) ? 1 : 30)(random);
     };
     for (int formula = 0; formula < ND_FORMULA_COUNT; formula++) {
@@ -249,7 +252,7 @@ TEST_F(GpuLoop, LongSumsKeepTheirDigits) {
     EXPECT_EQ(sumOfCopies(ND_FLOAT32, 3000000, 4, 0.1), float(3e6 * 0.1F));
     EXPECT_EQ(sumOfCopies(ND_FLOAT16, 60000, 3, 1), 60000);
     EXPECT_DOUBLE_EQ(sumOfCopies(ND_FLOAT64, 3000000, 3, 0.1), 3e5);
-    EXPECT_EQ(sumOfCopies(ND_FLOAT64, 3000000, 1, INFINITY), INFINITY);
+    EXPECT_EQ(sumOfCopies(ND_FLOAT64, 3000000, 1, infinity), infinity);
 }
 
 TEST_F(GpuLoop, SumsTheColumnsOfALargeMatrixOfOddWidth) {
@@ -262,7 +265,7 @@ TEST_F(GpuLoop, OneNanDecidesAnyReduction) {
             Job job({300000});
             int64_t next = 0;
             int loaded =
-                job.load(job.array(ND_FLOAT32, {1}, [&] { return next++ == position ? NAN : 1; }));
+                job.load(job.array(ND_FLOAT32, {1}, [&] { return next++ == position ? notANumber : 1; }));
             job.accumulate(job.array(ND_FLOAT32, {0}, seven), loaded, reducer);
             EXPECT_TRUE(std::isnan(job.element(job.run(firstGpu), 1, 0))) << job.describe();
         }
@@ -272,7 +275,7 @@ TEST_F(GpuLoop, OneNanDecidesAnyReduction) {
 TEST_F(GpuLoop, MaximumAndMinimumStartFromTheEndsOfTheirType) {
     for (nd_dtype dtype : computeTypes) {
         for (nd_reducer reducer : {ND_MAXIMUM, ND_MINIMUM}) {
-            double end = reducer == ND_MINIMUM ? INFINITY : -INFINITY;
+            double end = reducer == ND_MINIMUM ? infinity : -infinity;
             Job job({5});
             int loaded = job.load(job.array(
                 dtype, {1}, [&] { return dtype == ND_UINT64 ? std::max(end, 0.0) : end; }));
