@@ -264,8 +264,8 @@ TEST_F(GpuLoop, OneNanDecidesAnyReduction) {
         for (int64_t position : {0, 77777, 299999}) {
             Job job({300000});
             int64_t next = 0;
-            int loaded =
-                job.load(job.array(ND_FLOAT32, {1}, [&] { return next++ == position ? notANumber : 1; }));
+            int loaded = job.load(
+                job.array(ND_FLOAT32, {1}, [&] { return next++ == position ? notANumber : 1; }));
             job.accumulate(job.array(ND_FLOAT32, {0}, seven), loaded, reducer);
             EXPECT_TRUE(std::isnan(job.element(job.run(firstGpu), 1, 0))) << job.describe();
         }
