@@ -91,7 +91,7 @@ bool nd_is_dense(int rank, const int64_t *shape, const int64_t *strides) {
     if (nd_has_order(rank, shape, strides, 'c')) {
         return true;
     }
-    int axes[ND_MAX_RANK];
+    int axes[ND_MAX_RANK] = {0};
     nd_order_axes(rank, shape, strides, axes);
     int64_t expected = 1;
     for (int place = rank - 1; place >= 0; place--) {
@@ -105,7 +105,7 @@ bool nd_is_dense(int rank, const int64_t *shape, const int64_t *strides) {
 }
 
 bool nd_is_unaliased(int rank, const int64_t *shape, const int64_t *strides) {
-    int axes[ND_MAX_RANK];
+    int axes[ND_MAX_RANK] = {0};
     nd_order_axes(rank, shape, strides, axes);
     int64_t reach = 0;
     for (int place = rank - 1; place >= 0; place--) {

@@ -210,7 +210,7 @@ void nd_group_start(nd_group *group, nd_node *node) {
         return;
     }
     const nd_array *space = space_of(node);
-    int order[ND_MAX_RANK];
+    int order[ND_MAX_RANK] = {0};
     nd_order_axes(space->rank, space->shape, space->strides, order);
     nest own;
     make_nest(node, order, &own);
@@ -251,7 +251,7 @@ bool nd_group_join(nd_group *group, nd_node *node) {
     if (node->device != last->device || space->count != known->count || !has_room(group, node)) {
         return false;
     }
-    int order[ND_MAX_RANK];
+    int order[ND_MAX_RANK] = {0};
     if (nd_shape_equal(space->rank, space->shape, known->rank, known->shape)) {
         memcpy(order, group->last_order, (size_t)space->rank * sizeof *order);
         if (join_in_order(group, node, order)) {

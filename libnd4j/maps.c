@@ -89,10 +89,10 @@ static void record_map(nd_call *c, nd_node_kind kind, nd_formula formula, nd_dty
 
 /* A formula of constants is worked out at once. */
 static nd_value fold_constants(nd_call *c, nd_formula formula, nd_dtype compute, nd_dtype dtype,
-                               const nd_value *inputs, const space *common) {
+                               const nd_value *inputs, int arity, const space *common) {
     static const int64_t zeros[ND_MAX_RANK];
     nd_scalar arguments[3] = {{0}};
-    for (int i = 0; i < nd_formulas[formula].arity; i++) {
+    for (int i = 0; i < arity; i++) {
         arguments[i] = nd_scalar_cast(inputs[i]->constant, inputs[i]->dtype, compute);
     }
     nd_scalar value = nd_scalar_apply(formula, compute, arguments);
@@ -110,8 +110,7 @@ static nd_value with_weakness(nd_call *c, nd_value x, bool weak) {
 }
 
 static nd_value apply(nd_call *c, nd_formula formula, nd_dtype compute, nd_dtype dtype,
-                      const nd_value *inputs) {
-    int arity = nd_formulas[formula].arity;
+                      const nd_value *inputs, int arity) {
     space common;
     broadcast_together(c, inputs, arity, &common);
     nd_value operands[4] = {NULL};
@@ -121,7 +120,7 @@ static nd_value apply(nd_call *c, nd_formula formula, nd_dtype compute, nd_dtype
         uniform = uniform && inputs[i]->source == ND_UNIFORM;
     }
     if (uniform) {
-        return fold_constants(c, formula, compute, dtype, inputs, &common);
+        return fold_constants(c, formula, compute, dtype, inputs, arity, &common);
     }
     operands[0] = new_like(c, dtype, &common, inputs, arity);
     record_map(c, ND_NODE_MAP, formula, compute, operands, arity + 1);
@@ -139,7 +138,8 @@ nd_value nd_map(nd_call *c, nd_formula formula, nd_value x, nd_value y, nd_value
         dtype = ND_FLOAT64;
     }
     nd_dtype compute = compute_type(dtype, inputs, facts->arity);
-    nd_value result = apply(c, formula, compute, facts->is_test ? ND_BOOL : dtype, inputs);
+    nd_value result =
+        apply(c, formula, compute, facts->is_test ? ND_BOOL : dtype, inputs, facts->arity);
     return with_weakness(c, result, weak && !facts->is_test);
 }
 
@@ -148,7 +148,7 @@ nd_value nd_cast(nd_call *c, nd_value x, nd_dtype dtype) {
         return with_weakness(c, x, false);
     }
     nd_require(c, (unsigned)dtype < ND_DTYPE_COUNT, "%d is not an element type", (int)dtype);
-    return apply(c, ND_F_COPY, nd_compute_type(x->dtype), dtype, (const nd_value[3]){x});
+    return apply(c, ND_F_COPY, nd_compute_type(x->dtype), dtype, &x, 1);
 }
 
 nd_value nd_widen(nd_call *c, nd_value x) {

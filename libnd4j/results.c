@@ -60,8 +60,8 @@ static bool shares_storage(const nd_call *c, int index, int others) {
 static bool translate_strides(nd_value written, nd_value result, nd_value output,
                               int64_t *strides) {
     int64_t shapes[2][ND_MAX_RANK];
-    int64_t in_memory_order[2][ND_MAX_RANK];
-    int axes[ND_MAX_RANK];
+    int64_t in_memory_order[2][ND_MAX_RANK] = {{0}};
+    int axes[ND_MAX_RANK] = {0};
     nd_order_axes(ND_SHAPE_OF(result), result->strides, axes);
     for (int place = 0; place < result->rank; place++) {
         shapes[0][place] = result->shape[axes[place]];

@@ -88,7 +88,7 @@ TEST(Conversions, EveryFloat16SurvivesAndEveryMidpointRoundsToEven) {
         midpoints.push_back(-(values[bits] + values[bits + 1]) / 2);
         expected.push_back(-values[bits + bits % 2]);
     }
-    expected.back() = -INFINITY;
+    expected.back() = -HUGE_VAL;
     EXPECT_EQ(Array::of(ND_FLOAT16, {0x7c00}, midpoints).values(), expected);
 }
 
