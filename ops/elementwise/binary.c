@@ -19,8 +19,16 @@ static nd_value apply(nd_call *c, nd_value x, nd_value y) {
     return nd_binary(c, row->formula, row->reversed ? y : x, row->reversed ? x : y);
 }
 
+/* To ND4J a 1 x 1 matrix is a scalar, which leaves a vector a vector. */
+static nd_value operand(nd_call *c, int index) {
+    nd_value input = c->in[index];
+    nd_value other = c->in[1 - index];
+    bool is_scalar = input->rank == 2 && input->count == 1 && other->rank == 1 && other->count > 1;
+    return is_scalar ? nd_reshape(c, input, 0, NULL) : input;
+}
+
 static void run_arithmetic(nd_call *c) {
-    nd_value z = apply(c, c->in[0], c->in[1]);
+    nd_value z = apply(c, operand(c, 0), operand(c, 1));
     nd_return(c, nd_given_output(c, 0) != NULL ? z : nd_cast(c, z, c->in[0]->dtype));
 }
 

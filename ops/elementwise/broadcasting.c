@@ -36,6 +36,9 @@ nd_value nd_incoming_gradient(nd_call *c, int index, nd_value result) {
     if (result->count == 0) {
         return nd_zeros_as(c, result);
     }
+    if (gradient->count == result->count) {
+        return nd_reshape(c, gradient, ND_SHAPE_OF(result));
+    }
     while (gradient->rank > result->rank && gradient->shape[0] == 1) {
         gradient = nd_select(c, gradient, 0, 0);
     }

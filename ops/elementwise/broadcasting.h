@@ -14,7 +14,8 @@ nd_value nd_broadcast_with(nd_call *c, nd_value x, nd_value other);
 nd_value nd_sum_back(nd_call *c, nd_value gradient, nd_value model);
 
 /* The input at `index`, as the gradient for a result with the type and shape of `result`. It may be
- * any array that broadcasts to that shape, as SameDiff passes a scalar for a loss. */
+ * any array with as many elements, or one that broadcasts, as SameDiff passes a scalar for a loss.
+ */
 nd_value nd_incoming_gradient(nd_call *c, int index, nd_value result);
 
 #endif

@@ -23,18 +23,27 @@ static nd_value total(nd_call *c, nd_value x) {
     return nd_squeeze(c, nd_sum(c, x, all), all);
 }
 
-static nd_value laid_out_weights(nd_call *c, nd_value scores) {
+/* An array shaped like the weights, as a view that broadcasts to the scores. As in ND4J, where the
+ * score folds an axis, only the first weight along that axis counts. */
+static nd_value laid_against(nd_call *c, nd_value weights, nd_value scores) {
     const nd_loss *loss = c->op->data;
-    nd_value weights = nd_cast(c, c->in[1], scores->dtype);
     if (weights->count == 1) {
         return nd_reshape(c, weights, 0, NULL);
+    }
+    if (loss->over_classes && weights->count == scores->count) {
+        return nd_reshape(c, weights, ND_SHAPE_OF(scores));
     }
     if (loss->over_classes && weights->rank < scores->rank) {
         weights = nd_expand(c, weights, weights->rank);
     }
     bool fits = weights->rank == scores->rank;
     for (int axis = 0; fits && axis < scores->rank; axis++) {
-        fits = weights->shape[axis] == 1 || weights->shape[axis] == scores->shape[axis];
+        int64_t size = weights->shape[axis];
+        fits = size == 1 || size == scores->shape[axis];
+        if (!fits && !loss->over_classes && size > 1 && size == c->in[0]->shape[axis]) {
+            weights = nd_slice(c, weights, axis, 0, 1, 1);
+            fits = true;
+        }
     }
     nd_require(c, fits,
                "weights has shape %s, but must be a scalar, or broadcast to the losses' shape %s "
@@ -50,7 +59,7 @@ static terms read_terms(nd_call *c) {
     read.predictions = nd_cast(c, c->in[0], dtype);
     read.labels = nd_cast(c, nd_input_of_shape(c, 2, ND_SHAPE_OF(c->in[0])), dtype);
     read.scores = loss->score(c, read.predictions, read.labels);
-    read.weights = laid_out_weights(c, read.scores);
+    read.weights = laid_against(c, nd_cast(c, c->in[1], dtype), read.scores);
     return read;
 }
 
@@ -91,9 +100,11 @@ void nd_run_loss_gradient(nd_call *c) {
         gains = loss.weights->count == 1 ? nd_zeros_as(c, gains)
                                          : nd_sub(c, gains, total(c, nd_mul(c, gains, shares)));
     }
-    nd_value for_weights = nd_mul(c, nd_sum_back(c, gains, loss.weights), scale);
+    nd_value for_weights = nd_new(c, gains->dtype, ND_SHAPE_OF(c->in[1]), NULL);
+    nd_assign(c, laid_against(c, for_weights, gains),
+              nd_mul(c, nd_sum_back(c, gains, loss.weights), scale));
     nd_loss_slopes slopes = kind->slopes(c, loss.predictions, loss.labels);
     nd_return(c, nd_mul(c, slopes.predictions, shares));
-    nd_return(c, nd_reshape(c, for_weights, ND_SHAPE_OF(c->in[1])));
+    nd_return(c, for_weights);
     nd_return(c, nd_mul(c, slopes.labels, shares));
 }
