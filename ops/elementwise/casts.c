@@ -15,8 +15,9 @@ static nd_dtype target_type(nd_call *c) {
 static void cast(nd_call *c) {
     nd_return(c, nd_cast(c, c->in[0], target_type(c)));
 }
-ND_OP(cast, .summary = "The input in another type, given as ND4J's code or as a type.",
-      .inputs = "input", .outputs = "output", .integers = "[type_code]", .dtypes = "[type]");
+ND_OP(cast, .synonyms = "Cast",
+      .summary = "The input in another type, given as ND4J's code or as a type.", .inputs = "input",
+      .outputs = "output", .integers = "[type_code]", .dtypes = "[type]");
 
 static void convert(nd_call *c) {
     nd_return(c, nd_cast(c, c->in[0], *(const nd_dtype *)c->op->data));

@@ -1,9 +1,10 @@
-/* The relatives of the gamma function that take several arguments, which broadcast together. */
+/* The relatives of the gamma function that take a loop. Their inputs broadcast together. */
 #include "ops/arguments.h"
 
 static void run_formula(nd_call *c) {
     const nd_formula *formula = c->op->data;
-    nd_value result = nd_map(c, *formula, c->in[0], c->in[1], nd_optional_input(c, 2));
+    nd_value result =
+        nd_map(c, *formula, c->in[0], nd_optional_input(c, 1), nd_optional_input(c, 2));
     nd_return(c, nd_cast(c, result, c->in[0]->dtype));
 }
 
@@ -15,6 +16,7 @@ static void run_formula(nd_call *c) {
     }
 
 static const nd_op formulas[] = {
+    SPECIAL("digamma", NULL, DIGAMMA, "x", "The derivative of lgamma, and infinity at its poles."),
     SPECIAL("igamma", NULL, IGAMMA, "a x", "The regularised lower incomplete gamma function."),
     SPECIAL("igammac", NULL, IGAMMAC, "a x", "The regularised upper incomplete gamma function."),
     SPECIAL("betainc", "BetaInc betaInc", BETAINC, "a b x",

@@ -21,11 +21,9 @@ static const nd_op formulas[] = {
     UNARY("rint", NULL, RINT, ND_NUMBERS,
           "Each element rounded to the nearest, and halves to even."),
     UNARY("square", NULL, SQUARE, ND_NUMBERS, "The square of each element."),
-    UNARY("Log1p", NULL, LOG1P, ND_FLOATS, "log(1 + input), accurate near zero."),
+    UNARY("Log1p", "log1p", LOG1P, ND_FLOATS, "log(1 + input), accurate near zero."),
     UNARY("lgamma", NULL, LGAMMA, ND_FLOATS,
           "The logarithm of the gamma function's absolute value."),
-    UNARY("digamma", NULL, DIGAMMA, ND_FLOATS,
-          "The derivative of lgamma, and infinity at its poles."),
     UNARY("boolean_not", NULL, NOT, ND_ONLY(ND_BOOL), "Whether each element is false."),
 };
 ND_OP_TABLE(formulas);
