@@ -145,6 +145,28 @@ typedef struct nd_array_list {
 /* Frees the list and the arrays in it. To keep an array, set its entry to NULL first. */
 ND_API void nd_array_list_free(nd_array_list *list);
 
+/* ---- NumPy's .npy format ---- */
+
+typedef struct nd_reader {
+    /* Reads `size` bytes, or fewer at the end of the data, and says how many. */
+    nd_status (*read)(void *context, void *bytes, size_t size, size_t *got);
+    void *context;
+    size_t size; /* the most that there is to read, or SIZE_MAX */
+} nd_reader;
+
+typedef struct nd_writer {
+    nd_status (*write)(void *context, const void *bytes, size_t size);
+    void *context;
+} nd_writer;
+
+/* Reads any version, order and byte order. A type that nd4c lacks, or short data, is refused. */
+ND_API nd_status nd_npy_read(nd_reader source, nd_array **array);
+
+/* Writes a header of at most ND_NPY_HEADER_ROOM bytes, then the elements in c order. bfloat16 is
+ * refused. ND4J's empty array is written with the shape [0]. */
+enum { ND_NPY_HEADER_ROOM = 1024 };
+ND_API nd_status nd_npy_write(const nd_array *array, nd_writer sink);
+
 /* ---- Random numbers ---- */
 
 /* ND4J's generator. A draw is a hash of both words and the element's index. */

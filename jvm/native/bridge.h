@@ -16,10 +16,14 @@ bool nd_jni_check(JNIEnv *env, nd_status status);
 nd_status nd_jni_dtype(int64_t code, nd_dtype *dtype);
 int64_t nd_jni_dtype_code(nd_dtype dtype);
 
+/* Encodes arrays for dev.nd4c.exec.Results. Those with elements get handles if `keeping`. */
+jlongArray nd_jni_send_results(JNIEnv *env, const nd_array_list *results, bool keeping);
+
 /* Each file's natives, in a list that ends with an empty entry. */
 extern const JNINativeMethod nd_jni_call_methods[];
 extern const JNINativeMethod nd_jni_element_methods[];
 extern const JNINativeMethod nd_jni_handle_methods[];
+extern const JNINativeMethod nd_jni_numpy_methods[];
 extern const JNINativeMethod nd_jni_op_methods[];
 extern const JNINativeMethod nd_jni_random_methods[];
 extern const JNINativeMethod nd_jni_setting_methods[];

@@ -182,7 +182,7 @@ static nd_status encode_results(const nd_array_list *results, bool keeping, jlon
     return ND_OK;
 }
 
-static jlongArray send_results(JNIEnv *env, const nd_array_list *results, bool keeping) {
+jlongArray nd_jni_send_results(JNIEnv *env, const nd_array_list *results, bool keeping) {
     jsize length = 1;
     for (int index = 0; index < results->count; index++) {
         length += 1 + WORDS_BEFORE_SHAPE + results->arrays[index]->rank;
@@ -236,7 +236,7 @@ static jlongArray JNICALL op_run(JNIEnv *env, jclass owner, jlongArray words, ji
         if (!infer && (state[0] != header[RANDOM_ROOT] || state[1] != header[RANDOM_NODE])) {
             (*env)->SetLongArrayRegion(env, words, RANDOM_ROOT, 2, state);
         }
-        sent = header[OUTPUT] == 0 ? send_results(env, &results, !infer) : NULL;
+        sent = header[OUTPUT] == 0 ? nd_jni_send_results(env, &results, !infer) : NULL;
         nd_array_list_free(&results);
     }
     for (int index = 0; index < call.operand_count; index++) {

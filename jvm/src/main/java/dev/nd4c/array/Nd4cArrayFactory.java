@@ -4,7 +4,10 @@ import dev.nd4c.blas.Nd4cBlas;
 import dev.nd4c.blas.Nd4cLevel1;
 import dev.nd4c.blas.Nd4cLevel2;
 import dev.nd4c.blas.Nd4cLevel3;
+import dev.nd4c.files.NumpyFiles;
 import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -172,27 +175,31 @@ public final class Nd4cArrayFactory extends ArraysOfValues {
 
     @Override
     public INDArray createFromNpyPointer(Pointer file) {
-        throw lacks("NumPy files");
+        return NumpyFiles.readNpy(file);
     }
 
     @Override
     public INDArray createFromNpyHeaderPointer(Pointer file) {
-        throw lacks("NumPy files");
+        return NumpyFiles.readNpy(file);
     }
 
     @Override
     public INDArray createFromNpyFile(File file) {
-        throw lacks("NumPy files");
+        try {
+            return NumpyFiles.readNpy(file.toPath());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     @Override
-    public Map<String, INDArray> createFromNpzFile(File file) {
-        throw lacks("NumPy files");
+    public Map<String, INDArray> createFromNpzFile(File file) throws IOException {
+        return NumpyFiles.readNpz(file.toPath());
     }
 
     @Override
     public Pointer convertToNumpy(INDArray array) {
-        throw lacks("NumPy files");
+        return NumpyFiles.toNpy(array);
     }
 
     private static UnsupportedOperationException lacks(String feature) {

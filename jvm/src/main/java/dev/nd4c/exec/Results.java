@@ -17,7 +17,7 @@ import org.nd4j.linalg.factory.Nd4j;
  * Decodes the results that jvm/native/calls.c sends back: their count, a handle for each (0 where
  * there is no storage), then each one's type, order, rank (-1 for ND4J's empty array) and shape.
  */
-final class Results {
+public final class Results {
     private Results() {
     }
 
@@ -39,7 +39,7 @@ final class Results {
     }
 
     /** Takes over every handle, even if it throws. */
-    static INDArray[] arrays(long[] words) {
+    public static INDArray[] arrays(long[] words) {
         List<LongShapeDescriptor> shapes = shapes(words);
         MemoryWorkspace workspace = Nd4j.getMemoryManager().getCurrentWorkspace();
         INDArray[] arrays = new INDArray[shapes.size()];

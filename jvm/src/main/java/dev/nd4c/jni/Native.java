@@ -1,5 +1,9 @@
 package dev.nd4c.jni;
 
+import java.io.IOException;
+import java.nio.channels.ReadableByteChannel;
+import java.nio.channels.WritableByteChannel;
+
 /**
  * The runtime's entry points, implemented in jvm/native. Types are {@code DataType.toInt()} codes.
  * A storage is known by a handle, which every method refuses once it has been released.
@@ -81,6 +85,13 @@ public final class Native {
      * results. Returns the encoded results, or null where the call brought its outputs.
      */
     public static native long[] opRun(long[] words, int length, boolean infer);
+
+    /** Reads at most {@code size} bytes of .npy data, and returns the array as an op's result. */
+    public static native long[] npyRead(ReadableByteChannel source, long size) throws IOException;
+
+    /** {@code layout} is ND4J's shape information. The handle is 0 where there are no elements. */
+    public static native void npyWrite(long handle, int type, long offset, int rank, long[] layout,
+            WritableByteChannel sink) throws IOException;
 
     /** The draws that a generator's state gives at an index. */
     public static native long randomBits32(long root, long node, long index);

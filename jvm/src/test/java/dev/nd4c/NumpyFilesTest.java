@@ -1,0 +1,114 @@
+package dev.nd4c;
+
+import static dev.nd4c.Fixtures.assertElements;
+import static dev.nd4c.Fixtures.assertRefused;
+import static dev.nd4c.Fixtures.counting;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.nd4c.files.NumpyFiles;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.exception.ND4JIllegalStateException;
+import org.nd4j.linalg.factory.Nd4j;
+
+/** Holds .npy and .npz against NumPy itself, in both directions. */
+class NumpyFilesTest {
+    @TempDir
+    private static Path folder;
+
+    private static void numpy(String action) throws Exception {
+        Path script = Path.of(NumpyFilesTest.class.getResource("/numpy_peer.py").toURI());
+        Process python = new ProcessBuilder(
+                "/usr/bin/python3", script.toString(), action, folder.toString())
+                .redirectErrorStream(true).start();
+        String output = new String(python.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+        assertEquals(0, python.waitFor(), output);
+    }
+
+    @BeforeAll
+    static void letNumpyWrite() throws Exception {
+        numpy("write");
+    }
+
+    @Test
+    void everyFormThatNumpyWritesIsReadAndWrittenBack() throws Exception {
+        Map<String, INDArray> stored = Nd4j.createFromNpzFile(folder.resolve("stored.npz").toFile());
+        Map<String, INDArray> compressed =
+                Nd4j.createFromNpzFile(folder.resolve("compressed.npz").toFile());
+        assertEquals(stored, compressed);
+        int index = 0;
+        for (Map.Entry<String, INDArray> named : stored.entrySet()) {
+            Path file = folder.resolve(index + ".npy");
+            INDArray array = Nd4j.readNpy(file.toFile());
+            assertEquals(named.getValue(), array, named.getKey());
+            assertEquals(array, Nd4j.createNpyFromByteArray(Files.readAllBytes(file)));
+            Nd4j.writeAsNumpy(array, folder.resolve(index++ + "-copy.npy").toFile());
+        }
+        assertEquals(23, stored.get("u4-big-f").getLong(1, 2, 3));
+        assertEquals(6, stored.get("f2-little-f").getDouble(0, 1, 2));
+        NumpyFiles.writeNpz(compressed, folder.resolve("copy.npz"));
+        NumpyFiles.writeNpy(counting('c', 2, 3).getColumn(1), folder.resolve("column.npy"));
+        numpy("check");
+    }
+
+    @Test
+    void aTypeThatNd4jLacksIsNamed() {
+        Map.of("complex", "<c8", "text", "<U1", "records", "records").forEach((name, cause) ->
+                assertRefused(ND4JIllegalStateException.class,
+                        () -> Nd4j.readNpy(folder.resolve(name + ".npy").toFile()), name, cause));
+        assertRefused(ND4JIllegalStateException.class,
+                () -> Nd4j.readNpy(folder.resolve("stored.npz").toFile()), "not a .npy", "zip");
+    }
+
+    @Test
+    void dataThatEndsAnywhereTooSoonIsRefused() {
+        byte[] whole = Nd4j.toNpyByteArray(counting('f', 2, 3));
+        assertElements(Nd4j.createNpyFromByteArray(whole), 1, 2, 3, 4, 5, 6);
+        for (int length = 0; length < whole.length; length++) {
+            byte[] part = Arrays.copyOf(whole, length);
+            assertRefused(ND4JIllegalStateException.class, () -> Nd4j.createNpyFromByteArray(part),
+                    length < 6 ? "not a .npy" : "cut short");
+        }
+    }
+
+    @Test
+    void aChangedByteInAnArchiveIsNoticed() throws IOException {
+        byte[] bytes = Files.readAllBytes(folder.resolve("stored.npz"));
+        int firstHeader = new String(bytes, StandardCharsets.ISO_8859_1).indexOf("NUMPY") - 1;
+        bytes[firstHeader + 130] ^= 1;
+        Path damaged = Files.write(folder.resolve("damaged.npz"), bytes);
+        assertRefused(IOException.class, () -> Nd4j.createFromNpzFile(damaged.toFile()), "checksum");
+    }
+
+    @Test
+    void aFailedWriteLeavesTheOldFile() throws IOException {
+        Path file = Files.writeString(folder.resolve("kept.npy"), "old");
+        assertRefused(ND4JIllegalStateException.class,
+                () -> NumpyFiles.writeNpy(Nd4j.zeros(DataType.BFLOAT16, 2), file), "bfloat16");
+        assertEquals("old", Files.readString(file));
+    }
+
+    @Test
+    @Tag("large")
+    void filesOverTwoGibibytesPassBothWays() throws Exception {
+        numpy("write_large");
+        try (INDArray large = Nd4j.readNpy(folder.resolve("large.npy").toFile())) {
+            assertArrayEquals(new long[] {(1L << 30) + 5}, large.shape());
+            assertEquals(77, large.getLong(large.length() - 1));
+            NumpyFiles.writeNpy(large, folder.resolve("large-copy.npy"));
+            assertRefused(ND4JIllegalStateException.class, () -> Nd4j.toNpyByteArray(large), "2 GiB");
+        }
+        numpy("check_large");
+    }
+}
