@@ -13,6 +13,9 @@
     <properties>
         <maven.compiler.release>11</maven.compiler.release>
         <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+        <!-- Tests tagged "large" need gigabytes, and run in .ci/full. -->
+        <excludedGroups>large</excludedGroups>
+        <test.maxbytes>512m</test.maxbytes>
         <nd4j.version>1.0.0-M2.1</nd4j.version>
     </properties>
 
@@ -66,7 +69,7 @@
                 <artifactId>maven-surefire-plugin</artifactId>
                 <version>3.2.5</version>
                 <configuration>
-                    <argLine>-Dorg.bytedeco.javacpp.maxbytes=512m</argLine>
+                    <argLine>-Dorg.bytedeco.javacpp.maxbytes=${test.maxbytes}</argLine>
                 </configuration>
             </plugin>
         </plugins>

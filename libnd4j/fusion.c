@@ -52,7 +52,7 @@ static bool find_common_shape(const nd_group *group, const nest *own, int *rank,
     int axis[2] = {0, 0};
     for (*rank = 0; axis[0] < group->rank || left[0] > 1; ++*rank) {
         left[0] = left[0] > 1 ? left[0] : group->shape[axis[0]++];
-        left[1] = left[1] > 1 ? left[1] : own->shape[axis[1]++];
+        left[1] = left[1] > 1 || axis[1] == own->rank ? left[1] : own->shape[axis[1]++];
         int64_t size = nd_min(left[0], left[1]);
         if (*rank == ND_MAX_RANK || nd_max(left[0], left[1]) % size != 0) {
             return false;

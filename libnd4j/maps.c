@@ -130,16 +130,18 @@ static nd_value apply(nd_call *c, nd_formula formula, nd_dtype compute, nd_dtype
 nd_value nd_map(nd_call *c, nd_formula formula, nd_value x, nd_value y, nd_value z) {
     const nd_formula_facts *facts = &nd_formulas[formula];
     const nd_value inputs[3] = {formula == ND_F_WHERE ? nd_cast(c, x, ND_BOOL) : x, y, z};
+    int arity = 1 + (y != NULL) + (y != NULL && z != NULL);
+    nd_require(c, arity == facts->arity, "%s takes %d operands, but %d came", facts->name,
+               facts->arity, arity);
     bool weak = false;
-    nd_dtype dtype = common_type(inputs, facts->arity, &weak);
+    nd_dtype dtype = common_type(inputs, arity, &weak);
     if (!nd_dtype_in(nd_compute_type(dtype), facts->types)) {
         nd_require(c, !nd_is_float(dtype), "%s takes integers, but %s came", facts->name,
                    nd_dtype_name(dtype));
         dtype = ND_FLOAT64;
     }
-    nd_dtype compute = compute_type(dtype, inputs, facts->arity);
-    nd_value result =
-        apply(c, formula, compute, facts->is_test ? ND_BOOL : dtype, inputs, facts->arity);
+    nd_dtype compute = compute_type(dtype, inputs, arity);
+    nd_value result = apply(c, formula, compute, facts->is_test ? ND_BOOL : dtype, inputs, arity);
     return with_weakness(c, result, weak && !facts->is_test);
 }
 

@@ -1,5 +1,5 @@
-/* NumPy's .npy format: a magic string, a version, a header that is a Python dictionary, and then the
- * elements. Versions 1 to 3 differ only in the header's length field and encoding. */
+/* NumPy's .npy format: a magic string, a version, a header that is a Python dictionary, and then
+ * the elements. Versions 1 to 3 differ only in the header's length field and encoding. */
 #include "helpers/status.h"
 #include "libnd4j/compute.h"
 
@@ -54,7 +54,8 @@ static nd_status find_value(const char *text, const char *key, const char **valu
 
 static nd_status parse_type(const char *value, header *parsed) {
     if (!is_quote(value[0])) {
-        return nd_fail(ND_INVALID_ARGUMENT, "the .npy file holds records, which ND4J has no type for");
+        return nd_fail(ND_INVALID_ARGUMENT,
+                       "the .npy file holds records, which ND4J has no type for");
     }
     const char *code = skip(value + 1, "<>|=");
     for (nd_dtype each = ND_BOOL; each < ND_DTYPE_COUNT; each++) {
@@ -65,13 +66,15 @@ static nd_status parse_type(const char *value, header *parsed) {
         }
     }
     int length = 0;
-    while (length < 20 && isgraph((unsigned char)value[1 + length]) && !is_quote(value[1 + length])) {
+    while (length < 20 && isgraph((unsigned char)value[1 + length]) &&
+           !is_quote(value[1 + length])) {
         length++;
     }
-    return nd_fail(ND_INVALID_ARGUMENT,
-                   "the .npy file's type is '%.*s', but must be bool, an integer or a float of up to "
-                   "64 bits",
-                   length, value + 1);
+    return nd_fail(
+        ND_INVALID_ARGUMENT,
+        "the .npy file's type is '%.*s', but must be bool, an integer or a float of up to "
+        "64 bits",
+        length, value + 1);
 }
 
 static nd_status parse_shape(const char *value, header *parsed) {
@@ -104,8 +107,8 @@ static nd_status parse_header(const char *text, header *parsed) {
 }
 
 static nd_status fail_as_short(const char *part, size_t needed, size_t found) {
-    return nd_fail(ND_INVALID_ARGUMENT, "the .npy file is cut short: %zu bytes of %s, of %zu", found,
-                   part, needed);
+    return nd_fail(ND_INVALID_ARGUMENT, "the .npy file is cut short: %zu bytes of %s, of %zu",
+                   found, part, needed);
 }
 
 static nd_status read_exactly(nd_reader *source, const char *part, void *bytes, size_t size) {
@@ -131,8 +134,9 @@ static nd_status read_header(nd_reader *source, header *parsed) {
     uint32_t length = 0;
     ND_TRY(read_exactly(source, "the header's length", &length, version == 1 ? 2 : 4));
     if (length > LONGEST_HEADER) {
-        return nd_fail(ND_INVALID_ARGUMENT, "the .npy header has %" PRIu32 " bytes, over the limit of %d",
-                       length, LONGEST_HEADER);
+        return nd_fail(ND_INVALID_ARGUMENT,
+                       "the .npy header has %" PRIu32 " bytes, over the limit of %d", length,
+                       LONGEST_HEADER);
     }
     char *text = calloc((size_t)length + 1, 1);
     if (text == NULL) {
@@ -196,8 +200,8 @@ typedef struct writing {
 static void write_array(nd_call *c) {
     const writing *job = (const writing *)c;
     nd_value array = job->array;
-    nd_require(c, codes[array->dtype] != NULL, "NumPy has no type for %s; cast the array to float32",
-               nd_dtype_name(array->dtype));
+    nd_require(c, codes[array->dtype] != NULL,
+               "NumPy has no type for %s; cast the array to float32", nd_dtype_name(array->dtype));
     if (array->rank == 0 && array->count == 0) {
         array = nd_reshape(c, array, ND_SHAPE(0));
     }
@@ -207,8 +211,8 @@ static void write_array(nd_call *c) {
     char text[ND_NPY_HEADER_ROOM];
     int length = PREAMBLE_SIZE;
     length += snprintf(text + length, sizeof text - (size_t)length,
-                       "{'descr': '%c%s', 'fortran_order': False, 'shape': (", size == 1 ? '|' : '<',
-                       codes[array->dtype]);
+                       "{'descr': '%c%s', 'fortran_order': False, 'shape': (",
+                       size == 1 ? '|' : '<', codes[array->dtype]);
     for (int axis = 0; axis < array->rank; axis++) {
         length += snprintf(text + length, sizeof text - (size_t)length, "%s%" PRId64,
                            axis > 0 ? ", " : "", array->shape[axis]);

@@ -26,8 +26,9 @@ typedef struct nd_launch {
 
 typedef struct nd_kernel {
     const char *name;
-    /* Whether it can run this launch, whose data pointers are not set yet. It is asked for each
-     * call, so it must be quick. NULL accepts every device, type and layout. */
+    /* Whether it can run this launch, whose data pointers are not set yet. It must check the
+     * strides, since it is also offered the caller's outputs. It is asked for each call, so it must
+     * be quick. NULL accepts every device, type and layout. */
     bool (*accepts)(const nd_launch *launch);
     /* Writes every element of the outputs. On a GPU it only adds to the device's stream. */
     nd_status (*run)(const nd_launch *launch);

@@ -128,6 +128,7 @@ TEST(Sums, AnyNumberOfThreadsGivesTheSameBits) {
         values[i] = std::sin(static_cast<double>(i));
     }
     Array x = Array::of(ND_FLOAT64, {700, 900}, values);
+    nd::check(nd_synchronize()); // so that no sum is fused with the filling of x
     int threads = nd_get_threads();
     for (const Shape &axes : {Shape{}, Shape{0}, Shape{1}}) {
         nd_set_threads(1);

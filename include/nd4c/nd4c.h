@@ -164,7 +164,9 @@ ND_API nd_status nd_npy_read(nd_reader source, nd_array **array);
 
 /* Writes a header of at most ND_NPY_HEADER_ROOM bytes, then the elements in c order. bfloat16 is
  * refused. ND4J's empty array is written with the shape [0]. */
-enum { ND_NPY_HEADER_ROOM = 1024 };
+enum {
+    ND_NPY_HEADER_ROOM = 1024
+};
 ND_API nd_status nd_npy_write(const nd_array *array, nd_writer sink);
 
 /* ---- Random numbers ---- */

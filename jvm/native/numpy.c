@@ -2,8 +2,11 @@
 #include "jvm/native/handles.h"
 #include "libnd4j/array.h"
 
-/* The most that a channel is handed at once. Java copies such a piece for a channel over a stream. */
-enum { PIECE = 16 << 20 };
+/* The most that a channel is handed at once. Java copies such a piece for a channel over a stream.
+ */
+enum {
+    PIECE = 16 << 20
+};
 
 typedef struct channel {
     JNIEnv *env;
@@ -13,7 +16,8 @@ typedef struct channel {
 
 static channel open_channel(JNIEnv *env, jobject object, const char *method) {
     jclass type = (*env)->GetObjectClass(env, object);
-    return (channel){env, object, (*env)->GetMethodID(env, type, method, "(Ljava/nio/ByteBuffer;)I")};
+    return (channel){env, object,
+                     (*env)->GetMethodID(env, type, method, "(Ljava/nio/ByteBuffer;)I")};
 }
 
 /* A failure leaves the channel's own exception pending. */
@@ -23,8 +27,9 @@ static nd_status transfer(void *context, void *bytes, size_t size, size_t *done)
     for (*done = 0; *done < size;) {
         jobject piece = (*env)->NewDirectByteBuffer(env, (char *)bytes + *done,
                                                     nd_min((int64_t)(size - *done), PIECE));
-        jint moved =
-            piece == NULL ? 0 : (*env)->CallIntMethod(env, through->object, through->transfer, piece);
+        jint moved = piece == NULL
+                         ? 0
+                         : (*env)->CallIntMethod(env, through->object, through->transfer, piece);
         if ((*env)->ExceptionCheck(env)) {
             return nd_fail(ND_INVALID_ARGUMENT, "the channel failed");
         }
@@ -68,7 +73,8 @@ static void JNICALL npy_write(JNIEnv *env, jclass owner, jlong handle, jint type
     nd_dtype dtype = ND_BOOL;
     nd_array array;
     if (nd_jni_check(env, nd_jni_dtype(type, &dtype)) &&
-        nd_jni_check(env, nd_array_describe(storage, dtype, rank, lists, lists + axes, offset, &array))) {
+        nd_jni_check(
+            env, nd_array_describe(storage, dtype, rank, lists, lists + axes, offset, &array))) {
         nd_jni_check(env, nd_npy_write(&array, (nd_writer){write_all, &to}));
     }
     if (handle != 0) {

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.nd4c.files.NumpyFiles;
+import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -43,7 +44,8 @@ class NumpyFilesTest {
 
     @Test
     void everyFormThatNumpyWritesIsReadAndWrittenBack() throws Exception {
-        Map<String, INDArray> stored = Nd4j.createFromNpzFile(folder.resolve("stored.npz").toFile());
+        Map<String, INDArray> stored =
+                Nd4j.createFromNpzFile(folder.resolve("stored.npz").toFile());
         Map<String, INDArray> compressed =
                 Nd4j.createFromNpzFile(folder.resolve("compressed.npz").toFile());
         assertEquals(stored, compressed);
@@ -64,11 +66,15 @@ class NumpyFilesTest {
 
     @Test
     void aTypeThatNd4jLacksIsNamed() {
-        Map.of("complex", "<c8", "text", "<U1", "records", "records").forEach((name, cause) ->
-                assertRefused(ND4JIllegalStateException.class,
-                        () -> Nd4j.readNpy(folder.resolve(name + ".npy").toFile()), name, cause));
-        assertRefused(ND4JIllegalStateException.class,
-                () -> Nd4j.readNpy(folder.resolve("stored.npz").toFile()), "not a .npy", "zip");
+        assertUnreadable("complex.npy", "<c8");
+        assertUnreadable("text.npy", "<U1");
+        assertUnreadable("records.npy", "holds records");
+        assertUnreadable("stored.npz", "but a zip");
+    }
+
+    private static void assertUnreadable(String name, String cause) {
+        File file = folder.resolve(name).toFile();
+        assertRefused(ND4JIllegalStateException.class, () -> Nd4j.readNpy(file), name, cause);
     }
 
     @Test
@@ -87,15 +93,16 @@ class NumpyFilesTest {
         byte[] bytes = Files.readAllBytes(folder.resolve("stored.npz"));
         int firstHeader = new String(bytes, StandardCharsets.ISO_8859_1).indexOf("NUMPY") - 1;
         bytes[firstHeader + 130] ^= 1;
-        Path damaged = Files.write(folder.resolve("damaged.npz"), bytes);
-        assertRefused(IOException.class, () -> Nd4j.createFromNpzFile(damaged.toFile()), "checksum");
+        File damaged = Files.write(folder.resolve("damaged.npz"), bytes).toFile();
+        assertRefused(IOException.class, () -> Nd4j.createFromNpzFile(damaged), "checksum");
     }
 
     @Test
     void aFailedWriteLeavesTheOldFile() throws IOException {
         Path file = Files.writeString(folder.resolve("kept.npy"), "old");
-        assertRefused(ND4JIllegalStateException.class,
-                () -> NumpyFiles.writeNpy(Nd4j.zeros(DataType.BFLOAT16, 2), file), "bfloat16");
+        INDArray array = Nd4j.zeros(DataType.BFLOAT16, 2);
+        assertRefused(
+                ND4JIllegalStateException.class, () -> NumpyFiles.writeNpy(array, file), "bfloat");
         assertEquals("old", Files.readString(file));
     }
 
@@ -107,7 +114,8 @@ class NumpyFilesTest {
             assertArrayEquals(new long[] {(1L << 30) + 5}, large.shape());
             assertEquals(77, large.getLong(large.length() - 1));
             NumpyFiles.writeNpy(large, folder.resolve("large-copy.npy"));
-            assertRefused(ND4JIllegalStateException.class, () -> Nd4j.toNpyByteArray(large), "2 GiB");
+            assertRefused(
+                    ND4JIllegalStateException.class, () -> Nd4j.toNpyByteArray(large), "2 GiB");
         }
         numpy("check_large");
     }

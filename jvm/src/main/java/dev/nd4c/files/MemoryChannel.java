@@ -18,13 +18,14 @@ final class MemoryChannel implements ByteChannel {
     MemoryChannel(Pointer memory) {
         this.memory = memory;
         long elements = memory.limit() - memory.position();
-        size = memory.limit() > 0 ? elements * Math.max(memory.sizeof(), 1) : Long.MAX_VALUE;
+        boolean bounded = memory.limit() > 0 || memory.isNull();
+        size = bounded ? elements * Math.max(memory.sizeof(), 1) : Long.MAX_VALUE;
     }
 
     /** New memory, with room for a header and that many bytes. */
     static MemoryChannel forElements(long bytes) {
         return new MemoryChannel(new BytePointer(HEADER_ROOM + bytes) {
-            /** {@code Nd4j.writeAsNumpy} writes this buffer, and would write a part of the array. */
+            /** {@code Nd4j.writeAsNumpy} writes this buffer, which cannot hold more. */
             @Override
             public ByteBuffer asByteBuffer() {
                 if (limit() > Integer.MAX_VALUE) {
