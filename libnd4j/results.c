@@ -1,11 +1,9 @@
 /* Gets an op's results to its caller: into the outputs that were given, or as new arrays. */
 #include "libnd4j/compute.h"
 #include "libnd4j/recording.h"
+#include "libnd4j/redirection.h"
 
-/* How far back among the call's nodes to look for the one that makes a result. */
-enum {
-    LOOK_BACK = 32
-};
+#include <stdlib.h>
 
 nd_value nd_given_output(const nd_call *c, int index) {
     return index < c->arguments->output_count ? c->arguments->outputs[index] : NULL;
@@ -55,85 +53,51 @@ static bool shares_storage(const nd_call *c, int index, int others) {
     return false;
 }
 
-/* `written` and `result` are two views of the whole of one temporary. Finds the strides that stand
- * to `output` as those of `written` stand to `result`. */
-static bool translate_strides(nd_value written, nd_value result, nd_value output,
-                              int64_t *strides) {
-    int64_t shapes[2][ND_MAX_RANK];
-    int64_t in_memory_order[2][ND_MAX_RANK] = {{0}};
-    int axes[ND_MAX_RANK] = {0};
-    nd_order_axes(ND_SHAPE_OF(result), result->strides, axes);
-    for (int place = 0; place < result->rank; place++) {
-        shapes[0][place] = result->shape[axes[place]];
-        in_memory_order[0][place] = output->strides[axes[place]];
-    }
-    nd_order_axes(ND_SHAPE_OF(written), written->strides, axes);
-    for (int place = 0; place < written->rank; place++) {
-        shapes[1][place] = written->shape[axes[place]];
-    }
-    if (!nd_reshape_strides(result->rank, shapes[0], in_memory_order[0], written->rank, shapes[1],
-                            in_memory_order[1])) {
-        return false;
-    }
-    for (int place = 0; place < written->rank; place++) {
-        strides[axes[place]] = in_memory_order[1][place];
-    }
-    return true;
-}
-
-static bool redirect(nd_node *node, int index, nd_value result, nd_value output) {
-    int64_t strides[ND_MAX_RANK];
-    nd_array view = node->operands[index].array;
-    if (!nd_node_overwrites(node, index) || view.dtype != output->dtype ||
-        !translate_strides(&view, result, output, strides)) {
-        return false;
-    }
-    view.storage = output->storage;
-    view.offset = output->offset;
-    view.strides = strides;
-    for (int i = 0; i < node->count; i++) {
-        if (nd_node_touches(node, i, &view) &&
-            !(node->kind == ND_NODE_MAP && nd_array_same_view(&node->operands[i].array, &view))) {
-            return false;
-        }
-    }
-    if (node->kind == ND_NODE_KERNEL && node->kernel->accepts != NULL) {
-        nd_launch launch = nd_node_launch(node);
-        node->tensors[index].strides = strides;
-        if (!node->kernel->accepts(&launch)) {
-            return false;
-        }
-    }
-    nd_node_redirect(node, index, &view);
-    return true;
-}
-
-/* Makes the node that computes a result write it into the output, if nothing else uses the result
- * and no later node minds the output changing that early. */
 static bool write_directly(nd_call *c, int index, nd_value output) {
     nd_value result = c->recording->results.items[index];
-    enum {
-        OWNER_AND_WRITER = 2
-    };
-    if (!is_temporary(c, result) || result->storage->references != OWNER_AND_WRITER ||
-        result->dtype != output->dtype || !nd_array_is_whole(result) || output->storage->pinned ||
-        shares_storage(c, index, c->recording->results.count)) {
-        return false;
-    }
-    nd_node *node = c->recording->nodes.last;
-    for (int step = 0; step < LOOK_BACK && node != NULL; step++, node = node->previous) {
-        for (int i = 0; i < node->output_count; i++) {
-            if (node->operands[i].array.storage == result->storage) {
-                return redirect(node, i, result, output);
+    return is_temporary(c, result) && result->dtype == output->dtype && nd_array_is_whole(result) &&
+           !output->storage->pinned && !shares_storage(c, index, c->recording->results.count) &&
+           nd_redirect(c, result, output);
+}
+
+/* Arrays can overlap only if this is the same for both. */
+static uintptr_t memory_key(nd_value array) {
+    return array->storage != NULL && array->storage->pinned ? 1 : (uintptr_t)array->storage;
+}
+
+static int compare_keys(const void *first, const void *second) {
+    uintptr_t one = *(const uintptr_t *)first;
+    uintptr_t other = *(const uintptr_t *)second;
+    return (one > other) - (one < other);
+}
+
+/* Copies each result that an earlier output would overwrite. The keys spare thousands of results a
+ * comparison with thousands of outputs. */
+static void protect_results(nd_call *c) {
+    nd_pointers *results = &c->recording->results;
+    size_t count = (size_t)results->count;
+    uintptr_t *keys = NULL;
+    for (int i = 1; i < results->count; i++) {
+        nd_value result = results->items[i];
+        if (result->storage == NULL || is_temporary(c, result)) {
+            continue;
+        }
+        if (keys == NULL) {
+            keys = nd_arena_take(c, count * sizeof *keys);
+            for (int other = 0; other < results->count; other++) {
+                keys[other] = memory_key(c->arguments->outputs[other]);
+            }
+            qsort(keys, count, sizeof *keys, compare_keys);
+        }
+        uintptr_t key = memory_key(result);
+        bool may_overlap = bsearch(&key, keys, count, sizeof *keys, compare_keys) != NULL;
+        for (int other = 0; may_overlap && other < i; other++) {
+            if (nd_array_overlaps(result, c->arguments->outputs[other])) {
+                results->items[i] = nd_copy(c, result, NULL);
+                break;
             }
         }
-        for (int i = 0; i < node->count; i++) {
-            if (nd_node_touches(node, i, output)) {
-                return false;
-            }
-        }
     }
-    return false;
 }
 
 static void fill_outputs(nd_call *c) {
@@ -141,16 +105,7 @@ static void fill_outputs(nd_call *c) {
     nd_pointers *results = &c->recording->results;
     nd_require(c, given->output_count >= results->count, "it has %d results, but %d outputs came",
                results->count, given->output_count);
-    for (int i = 0; i < results->count && results->count > 1; i++) {
-        nd_value result = results->items[i];
-        for (int other = 0; other < i; other++) {
-            if (given->outputs[other]->storage != NULL && !is_temporary(c, result) &&
-                nd_array_overlaps(result, given->outputs[other])) {
-                results->items[i] = nd_copy(c, result, NULL); /* before that output is written */
-                break;
-            }
-        }
-    }
+    protect_results(c);
     for (int i = 0; i < results->count; i++) {
         nd_value output = conform(c, i, results->items[i]);
         if (output->count == 0) {
