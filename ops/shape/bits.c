@@ -17,8 +17,8 @@ static void bitcast(nd_call *c) {
     int64_t from = (int64_t)nd_dtype_size(x->dtype);
     int64_t to = (int64_t)nd_dtype_size(dtype);
     nd_sizes sizes = nd_sizes_of(c, x);
-    if (nd_is_rankless(x)) {
-        sizes.rank = ND_EMPTY_RANK;
+    if (x->count == 0) {
+        sizes.rank = nd_is_rankless(x) ? ND_EMPTY_RANK : x->rank;
     } else if (from > to) {
         nd_append_size(c, &sizes, from / to);
     } else if (from < to) {

@@ -53,8 +53,7 @@ static void fill(nd_call *c) {
     nd_return(c, nd_full(c, value, nd_result_type(c, dtype), ND_SHAPE_OF(&sizes)));
 }
 ND_OP(fill, .summary = "One value in a given shape.", .inputs = "shape [value]",
-      .outputs = "output", .integers = "[value]", .reals = "[value]", .flags = "[value]",
-      .dtypes = "[type]");
+      .outputs = "output", .integers = "[value]", .reals = "[value]", .flags = "[value]");
 
 static void create(nd_call *c) {
     nd_sizes sizes = nd_sizes_from(c, nd_integers_of(c, 0));
@@ -67,10 +66,10 @@ static void create(nd_call *c) {
 ND_OP(create, .summary = "Zeros in a given shape, order and type.", .inputs = "shape",
       .outputs = "output", .integers = "order [type_code]", .dtypes = "[type]");
 
-/* The least positive normal number of a float type, or its greatest. */
+/* As in ND4J, the least is the least positive normal number, except in bfloat16. */
 static double float_limit(nd_dtype dtype, bool greatest) {
     static const double limits[ND_DTYPE_COUNT][2] = {[ND_FLOAT16] = {0x1p-14, 0x1.ffcp15},
-                                                     [ND_BFLOAT16] = {0x1p-126, 0x1.fep127},
+                                                     [ND_BFLOAT16] = {-0x1.fep127, 0x1.fep127},
                                                      [ND_FLOAT32] = {FLT_MIN, FLT_MAX},
                                                      [ND_FLOAT64] = {DBL_MIN, DBL_MAX}};
     return limits[dtype][greatest];
@@ -92,6 +91,6 @@ static void min_max_datatype(nd_call *c) {
     nd_return(c, nd_cast(c, limit, dtype));
 }
 ND_OP(min_max_datatype,
-      .summary = "A type's greatest value or its least, which for floats is the least positive "
-                 "normal one.",
+      .summary = "A type's greatest value or its least, which for floats other than bfloat16 is "
+                 "the least positive normal one.",
       .outputs = "limit", .integers = "type_code is_greatest");

@@ -119,7 +119,7 @@ static void eye(nd_call *c) {
 ND_OP(eye,
       .summary = "Identity matrices, of a number of rows and columns, in a batch of any shape.",
       .inputs = "[rows_columns_batch...]", .outputs = "output",
-      .integers = "[rows_columns_batch...]", .reals = "[type_code]", .dtypes = "[type]");
+      .integers = "[rows_columns_batch...]", .reals = "[type_code]");
 
 /* Whether each element's column minus its row is from `least` to `most`. */
 static nd_value in_band(nd_call *c, int64_t rows, int64_t columns, int64_t least, int64_t most) {
@@ -155,7 +155,7 @@ static void tri(nd_call *c) {
     int64_t rows = nd_integer_within(c, 0, 0, ND_MAX_COUNT);
     nd_value inside =
         in_band(c, rows, nd_integer_or(c, 1, rows), INT64_MIN, nd_integer_or(c, 2, 0));
-    nd_return(c, nd_cast(c, inside, nd_result_type(c, ND_FLOAT32)));
+    nd_return(c, nd_cast(c, inside, nd_dtype_or(c, 0, ND_FLOAT32)));
 }
 ND_OP(tri, .summary = "A matrix with ones on and below a diagonal.", .outputs = "output",
       .integers = "rows [columns] [diagonal]", .dtypes = "[type]");

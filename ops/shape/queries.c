@@ -9,10 +9,10 @@ static void return_list(nd_call *c, int count, const int64_t *values, nd_dtype d
 static void shape_of(nd_call *c) {
     bool has_code = c->arguments->integer_count > 0;
     nd_dtype dtype = has_code ? nd_dtype_of_code(c, nd_integer_argument(c, 0)) : ND_INT64;
-    return_list(c, ND_SHAPE_OF(c->in[0]), nd_dtype_or(c, 0, dtype));
+    return_list(c, ND_SHAPE_OF(c->in[0]), dtype);
 }
 ND_OP(shape_of, .synonyms = "shape", .summary = "An array's shape, as a vector.", .inputs = "input",
-      .outputs = "shape", .integers = "[type_code]", .dtypes = "[type]");
+      .outputs = "shape", .integers = "[type_code]");
 
 static void shapes_of(nd_call *c) {
     for (int i = 0; i < c->input_count; i++) {
@@ -50,10 +50,15 @@ static void evaluate_reduction_shape(nd_call *c) {
             nd_append_size(c, &reduced, 1);
         }
     }
+    if (nd_flag_or(c, 1, false) && reduced.rank < 2) {
+        int64_t length = nd_count_of(c, ND_SHAPE_OF(&reduced));
+        reduced = axes & ND_AXIS(0) ? (nd_sizes){2, {1, length}} : (nd_sizes){2, {length, 1}};
+    }
     return_list(c, ND_SHAPE_OF(&reduced), ND_INT64);
 }
 ND_OP(evaluate_reduction_shape, .summary = "The shape that a reduction along axes would give.",
-      .inputs = "shape axes", .outputs = "reduced_shape", .flags = "[keep_axes]");
+      .inputs = "shape axes", .outputs = "reduced_shape",
+      .flags = "[keep_axes] [at_least_a_matrix]");
 
 /* The size on an axis counted from the end, which is 1 before the first. */
 static int64_t size_from_end(const nd_sizes *sizes, int distance) {

@@ -1,7 +1,6 @@
 /* Ops that give the same elements under another shape, order of axes or layout. */
 #include "ops/shape/sizes.h"
 
-/* Hands back x in a shape. Where that takes a copy, it is the only one. */
 static void return_reshaped(nd_call *c, nd_value x, int rank, const int64_t *shape, char order) {
     nd_return_in_order(c, nd_reshape(c, x, rank, shape), order);
 }
@@ -49,6 +48,8 @@ ND_OP(reshape,
       .summary = "The elements in c order under a new shape, in which one size may be -1. A first "
                  "argument of -99 or -102 lays the result out in c or f order.",
       .inputs = "input [shape]", .outputs = "output", .integers = "[order_then_shape...]");
+ND_OP_AS(set_shape, reshape, .summary = "The elements in c order under a new shape.",
+         .inputs = "input shape", .outputs = "output", .in_place = true);
 
 static void reshapeas(nd_call *c) {
     nd_value model = c->in[1];
@@ -71,7 +72,9 @@ ND_OP(flatten_2d, .summary = "A matrix with a row for each position on the axes 
 
 static void expand_dims(nd_call *c) {
     nd_value x = c->in[0];
-    nd_return(c, nd_expand(c, x, nd_axis(c, nd_integer_or_input(c, 0, 1), x->rank + 1)));
+    int64_t axis = nd_integer_or_input(c, 0, 1);
+    /* ND4J lets a scalar pass for a vector here. */
+    nd_return(c, nd_expand(c, x, x->rank == 0 && axis == 1 ? 0 : nd_axis(c, axis, x->rank + 1)));
 }
 ND_OP(expand_dims, .summary = "Adds an axis of size 1.", .inputs = "input [axis]",
       .outputs = "output", .integers = "[axis]");

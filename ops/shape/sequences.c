@@ -1,5 +1,6 @@
 /* Ops whose elements follow from their positions: evenly spaced numbers, and marks. */
 #include "ops/shape/sizes.h"
+#include "ops/type_codes.h"
 
 #include <math.h>
 
@@ -37,7 +38,7 @@ static double single_real(nd_call *c, int input) {
 static void range(nd_call *c) {
     const nd_arguments *given = c->arguments;
     bool from_inputs = c->input_count > 0;
-    bool is_real = from_inputs ? false : given->integer_count == 0;
+    bool is_real = !from_inputs && given->integer_count == 0;
     for (int i = 0; i < c->input_count; i++) {
         is_real = is_real || nd_is_float(c->in[i]->dtype);
     }
@@ -59,7 +60,8 @@ static void range(nd_call *c) {
     dtype = is_real ? ND_FLOAT32 : dtype;
     nd_value values = is_real ? real_range(c, reals[0], reals[1], reals[2])
                               : integer_range(c, integers[0], integers[1], integers[2]);
-    nd_return(c, nd_cast(c, values, nd_result_type(c, from_inputs ? c->in[0]->dtype : dtype)));
+    dtype = nd_dtype_or(c, 0, from_inputs ? c->in[0]->dtype : dtype);
+    nd_return(c, nd_cast(c, values, nd_result_type(c, dtype)));
 }
 ND_OP(range,
       .summary = "Numbers from a start up to a limit, in steps. One number alone is the limit.",
@@ -76,8 +78,8 @@ static void lin_space(nd_call *c) {
     nd_value offsets =
         nd_div(c, nd_mul(c, nd_iota(c, count), span), nd_real(c, (double)nd_max(count - 1, 1)));
     nd_dtype dtype = from_inputs ? c->in[0]->dtype : nd_dtype_or(c, 0, ND_FLOAT32);
-    nd_value output = nd_given_output(c, 0);
-    nd_return(c, nd_cast(c, nd_add(c, offsets, start), output != NULL ? output->dtype : dtype));
+
+    nd_return(c, nd_cast(c, nd_add(c, offsets, start), nd_result_type(c, dtype)));
 }
 ND_OP(lin_space, .summary = "Evenly spaced numbers from a start to a stop, both included.",
       .inputs = "[start] [stop] [count]", .outputs = "output", .integers = "[count]",
@@ -103,7 +105,7 @@ static void onehot(nd_call *c) {
     int axis = nd_axis(c, nd_integer_or(c, 0, -1), indices->rank + 1);
     int64_t depth = nd_integer_or_input(c, 1, 1);
     nd_require(c, depth > 0, "depth is %" PRId64 ", but must be at least 1", depth);
-    nd_dtype dtype = nd_result_type(c, ND_FLOAT32);
+    nd_dtype dtype = nd_result_type(c, nd_dtype_or(c, 0, ND_FLOAT32));
     nd_value positions = positions_beside(c, &indices, axis, depth);
     nd_return(c, nd_where(c, nd_equal(c, positions, indices), mark_value(c, 2, 0, 1, dtype),
                           mark_value(c, 3, 1, 0, dtype)));
@@ -120,8 +122,11 @@ static void sequence_mask(nd_call *c) {
         width = nd_max(width, *(const int64_t *)nd_read(c, longest, ND_INT64));
     }
     nd_value positions = positions_beside(c, &lengths, lengths->rank, nd_max(width, 0));
-    nd_return(c, nd_cast(c, nd_less(c, positions, lengths), nd_result_type(c, ND_BOOL)));
+    bool has_code = c->arguments->integer_count > 1;
+    nd_dtype dtype = has_code ? nd_dtype_of_code(c, nd_integer_argument(c, 1)) : ND_BOOL;
+    nd_return(c, nd_cast(c, nd_less(c, positions, lengths), nd_dtype_or(c, 0, dtype)));
 }
 ND_OP(sequence_mask,
       .summary = "For each length, a row that is true that far. Rows hold at least the longest.",
-      .inputs = "lengths [width]", .outputs = "mask", .integers = "[width]", .dtypes = "[type]");
+      .inputs = "lengths [width]", .outputs = "mask", .integers = "[width] [type_code]",
+      .dtypes = "[type]");

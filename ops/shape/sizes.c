@@ -69,7 +69,7 @@ bool nd_is_rankless(nd_value x) {
 
 nd_dtype nd_result_type(const nd_call *c, nd_dtype fallback) {
     nd_value output = nd_given_output(c, 0);
-    return output != NULL ? output->dtype : nd_dtype_or(c, 0, fallback);
+    return output != NULL ? output->dtype : fallback;
 }
 
 char nd_order_argument(nd_call *c, int index) {

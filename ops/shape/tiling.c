@@ -35,7 +35,7 @@ static tiling plan_tiling(nd_call *c, nd_value x, nd_integers repeats) {
 }
 
 static nd_value tiled(nd_call *c, nd_value x, nd_integers repeats) {
-    if (nd_is_rankless(x)) {
+    if (nd_is_rankless(x) || (x->rank == 0 && repeats.count == 1 && repeats.values[0] == 1)) {
         return x;
     }
     tiling plan = plan_tiling(c, x, repeats);
@@ -119,14 +119,12 @@ static nd_value repeat_unevenly(nd_call *c, nd_value x, int axis, const int64_t 
     for (int other = 0; other < x->rank; other++) {
         line.shape[other] = other != axis;
     }
-    for (int64_t position = 0; position < x->shape[axis]; position++) {
-        line.shape[axis] = nd_add_sizes(c, line.shape[axis], times[position]);
-    }
-    /* The running sum of a mark where each position's run ends is the position to take. */
     int64_t *ends = nd_scratch(c, (size_t)x->shape[axis], sizeof *ends);
     for (int64_t position = 0; position < x->shape[axis]; position++) {
-        ends[position] = times[position] + (position > 0 ? ends[position - 1] : 0);
+        line.shape[axis] = nd_add_sizes(c, line.shape[axis], times[position]);
+        ends[position] = line.shape[axis];
     }
+    /* The running sum of a mark where each position's run ends is the position to take. */
     nd_value marks = nd_new(c, ND_INT64, ND_SHAPE(line.shape[axis]), NULL);
     nd_scatter(c, ND_SCATTER_ADD, marks, 1, nd_from_host(c, ND_INT64, 1, &x->shape[axis], ends),
                nd_integer(c, 1));
