@@ -53,7 +53,7 @@ static inline const nd_node_operand *nd_view_operand(const nd_group_view *view) 
 /* Whether a node outside the group, or the host, is going to read what the group writes there. */
 static inline bool nd_view_is_awaited(const nd_group_view *view) {
     const nd_usage *usage = nd_view_operand(view)->usage;
-    return usage->wanted || usage->reads > view->reads;
+    return usage->wanted || usage->updated || usage->reads > view->reads;
 }
 
 void nd_group_start(nd_group *group, nd_node *node);

@@ -23,7 +23,8 @@ typedef struct nd_usage {
     bool live;        /* going backwards: whether anything may yet see what it holds */
     bool run_writers; /* going backwards: whether earlier writes must run in this flush */
     bool run_readers;
-    bool wanted; /* the host is waiting for it */
+    bool wanted;  /* the host is waiting for it */
+    bool updated; /* a kernel reads it through an output, which `reads` does not count */
 } nd_usage;
 
 /* A shelved node's entry in the list of a storage that it reads. */

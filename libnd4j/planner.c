@@ -82,6 +82,8 @@ static bool keep_if_live(nd_node *node) {
     for (int i = 0; i < node->count && live; i++) {
         if (node->operands[i].usage != NULL) {
             node->operands[i].usage->live = i >= node->output_count || !nd_node_overwrites(node, i);
+            node->operands[i].usage->updated |=
+                i < node->output_count && node->kind == ND_NODE_KERNEL && node->kernel->updates;
         }
     }
     return live;
