@@ -3,6 +3,7 @@
 #include <cublas_v2.h>
 #include <cuda.h>
 #include <cudnn.h>
+#include <cusolverDn.h>
 #include <nvrtc.h>
 
 #include <string_view>
@@ -11,6 +12,7 @@
 extern "C" {
 #include "blas/cuda/cublas.h"
 #include "blas/cuda/cudnn.h"
+#include "blas/cuda/cusolver.h"
 #include "helpers/cuda/driver.h"
 #include "helpers/cuda/nvrtc.h"
 }
@@ -50,3 +52,5 @@ ND_CUBLAS_FUNCTIONS(CHECK_FUNCTION)
 ND_CUBLAS_CONSTANTS(CHECK_CONSTANT)
 ND_CUDNN_FUNCTIONS(CHECK_FUNCTION)
 ND_CUDNN_CONSTANTS(CHECK_CONSTANT)
+ND_CUSOLVER_FUNCTIONS(CHECK_FUNCTION)
+ND_CUSOLVER_CONSTANTS(CHECK_CONSTANT)
