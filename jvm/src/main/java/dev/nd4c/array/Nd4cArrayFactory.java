@@ -1,6 +1,7 @@
 package dev.nd4c.array;
 
 import dev.nd4c.blas.Nd4cBlas;
+import dev.nd4c.blas.Nd4cLapack;
 import dev.nd4c.blas.Nd4cLevel1;
 import dev.nd4c.blas.Nd4cLevel2;
 import dev.nd4c.blas.Nd4cLevel3;
@@ -48,7 +49,7 @@ public final class Nd4cArrayFactory extends ArraysOfValues {
 
     @Override
     public void createLapack() {
-        throw lacks("LAPACK");
+        lapack = new Nd4cLapack();
     }
 
     @Override

@@ -97,7 +97,12 @@ public final class Nd4cLevel1 implements Level1 {
 
     @Override
     public void rot(long count, INDArray x, INDArray y, double cosine, double sine) {
-        throw Nd4cBlas.lacks("rot");
+        INDArray first = head("rot", count, x);
+        INDArray second = head("rot", count, y);
+        try (INDArray oldFirst = first.dup()) {
+            axpy(count, sine, second, first.muli(cosine));
+            axpy(count, -sine, oldFirst, second.muli(cosine));
+        }
     }
 
     @Override
