@@ -5,6 +5,10 @@
 
 #include <stdlib.h>
 
+static bool is_temporary(const nd_call *c, nd_value value) {
+    return value->storage != NULL && value->storage->maker == c->recording;
+}
+
 nd_value nd_given_output(const nd_call *c, int index) {
     return index < c->arguments->output_count ? c->arguments->outputs[index] : NULL;
 }
@@ -13,6 +17,9 @@ void nd_return(nd_call *c, nd_value result) {
     nd_value output = nd_given_output(c, c->recording->results.count);
     if (result->dtype == ND_FLOAT32 && (output == NULL || output->dtype != ND_FLOAT32)) {
         result = nd_cast(c, result, c->float32_results);
+    }
+    if (is_temporary(c, result)) {
+        result->storage->results++;
     }
     nd_pointers_add(c, &c->recording->results, result);
 }
@@ -39,24 +46,9 @@ static nd_value conform(nd_call *c, int index, nd_value result) {
     return nd_reshape(c, output, ND_SHAPE_OF(result));
 }
 
-static bool is_temporary(const nd_call *c, nd_value value) {
-    return value->storage != NULL && value->storage->maker == c->recording;
-}
-
-static bool shares_storage(const nd_call *c, int index, int others) {
-    const nd_value *results = (const nd_value *)c->recording->results.items;
-    for (int i = 0; i < others; i++) {
-        if (i != index && results[i]->storage == results[index]->storage) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool write_directly(nd_call *c, int index, nd_value output) {
-    nd_value result = c->recording->results.items[index];
+static bool write_directly(nd_call *c, nd_value result, nd_value output) {
     return is_temporary(c, result) && result->dtype == output->dtype && nd_array_is_whole(result) &&
-           !output->storage->pinned && !shares_storage(c, index, c->recording->results.count) &&
+           !output->storage->pinned && result->storage->results == 1 &&
            nd_redirect(c, result, output);
 }
 
@@ -112,7 +104,7 @@ static void fill_outputs(nd_call *c) {
             continue;
         }
         nd_require_writable(c, output);
-        if (!write_directly(c, i, output)) {
+        if (!write_directly(c, results->items[i], output)) {
             nd_assign(c, output, results->items[i]);
         }
     }
@@ -128,10 +120,11 @@ static void set_apart(nd_call *c, int index) {
     bool c_order = nd_has_order(ND_SHAPE_OF(result), result->strides, 'c');
     bool f_order = !c_order && nd_has_order(ND_SHAPE_OF(result), result->strides, 'f');
     if (!(c_order || f_order) || !is_temporary(c, result) || !nd_array_is_whole(result) ||
-        shares_storage(c, index, index)) {
+        result->storage->results == 0) {
         result = f_order ? nd_transpose(c, nd_copy(c, nd_transpose(c, result), NULL))
                          : nd_copy(c, result, NULL);
     }
+    result->storage->results = 0; /* so that any other result in it is copied */
     nd_check(c, nd_storage_check_size(result->storage->bytes));
     int64_t strides[ND_MAX_RANK];
     nd_dense_strides(ND_SHAPE_OF(result), f_order ? 'f' : 'c', strides);

@@ -28,6 +28,7 @@ struct nd_storage {
     void **gpus; /* by device; NULL until a GPU needs it */
     nd_failure *_Atomic failure;
     const void *maker;          /* the call that made it, until that call ends */
+    int results;                /* how many of that call's results lie in it */
     struct nd_node *recipe;     /* the shelved node that writes it */
     struct nd_link *dependants; /* the shelved nodes that read it */
 };
