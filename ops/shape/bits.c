@@ -61,43 +61,52 @@ enum {
     HASH_FACTOR = 31
 };
 
-/* Java's hash of a list, for each block of a vector of words. Block b starts at b times the number
- * of blocks, as it does in ND4J, and is cut short by the vector's end. */
-static nd_value hash_blocks(nd_call *c, nd_value words) {
+/* The numbers that elements are hashed as: integers themselves, and the bits of floats. */
+static nd_value words_of(nd_call *c, nd_value x) {
+    x = nd_widen(c, x);
+    if (nd_is_float(x->dtype)) {
+        nd_value bits = reinterpret(c, x, x->dtype == ND_FLOAT32 ? ND_INT32 : ND_INT64);
+        x = nd_reshape(c, bits, ND_SHAPE_OF(x));
+    }
+    return nd_cast(c, x, ND_UINT64);
+}
+
+/* Java's hash of a list, for each block of a column. Block b starts at b times the number of
+ * blocks, as it does in ND4J, and is cut short by the column's end. So most are empty. */
+static nd_value hash_blocks(nd_call *c, nd_value column, nd_value powers) {
+    int64_t blocks = nd_divide_up(column->count, HASH_BLOCK);
+    int64_t filled = nd_min(blocks, nd_divide_up(column->count, blocks));
+    nd_value starts = nd_mul(c, nd_expand(c, nd_iota(c, filled), 1), nd_integer(c, blocks));
+    nd_value lengths =
+        nd_minimum(c, nd_sub(c, nd_integer(c, column->count), starts), nd_integer(c, HASH_BLOCK));
+    nd_value places = nd_iota(c, HASH_BLOCK);
+    nd_value positions = nd_add(c, starts, places);
+    nd_value exponents = nd_sub(c, nd_sub(c, lengths, nd_integer(c, 1)), places);
+    nd_value terms = nd_mul(c, words_of(c, nd_take(c, column, ND_AXIS(0), &positions)),
+                            nd_take(c, powers, ND_AXIS(0), &exponents));
+    terms = nd_where(c, nd_less(c, places, lengths), terms, nd_integer(c, 0));
+    nd_value hashes =
+        nd_copy(c, nd_full(c, nd_integer(c, 1), ND_UINT64, ND_SHAPE(blocks, 1)), NULL);
+    nd_assign(c, nd_slice(c, hashes, 0, 0, filled, 1),
+              nd_add(c, nd_sum(c, terms, ND_AXIS(1)), nd_take(c, powers, ND_AXIS(0), &lengths)));
+    return hashes;
+}
+
+static void hashcode(nd_call *c) {
+    if (c->in[0]->count == 0) {
+        nd_return(c, nd_cast(c, nd_integer(c, 0), ND_INT64));
+        return;
+    }
     uint64_t table[HASH_BLOCK + 1] = {1};
     for (int exponent = 1; exponent <= HASH_BLOCK; exponent++) {
         table[exponent] = table[exponent - 1] * HASH_FACTOR;
     }
     nd_value powers = nd_from_host(c, ND_UINT64, ND_SHAPE(HASH_BLOCK + 1, 1), table);
-    int64_t blocks = nd_divide_up(words->count, HASH_BLOCK);
-    nd_value starts = nd_mul(c, nd_expand(c, nd_iota(c, blocks), 1), nd_integer(c, blocks));
-    nd_value lengths = nd_map(c, ND_F_CLAMP, nd_sub(c, nd_integer(c, words->count), starts),
-                              nd_integer(c, 0), nd_integer(c, HASH_BLOCK));
-    nd_value places = nd_iota(c, HASH_BLOCK);
-    nd_value positions = nd_add(c, starts, places);
-    nd_value exponents = nd_sub(c, nd_sub(c, lengths, nd_integer(c, 1)), places);
-    nd_value terms = nd_mul(c, nd_take(c, nd_expand(c, words, 1), ND_AXIS(0), &positions),
-                            nd_take(c, powers, ND_AXIS(0), &exponents));
-    terms = nd_where(c, nd_less(c, places, lengths), terms, nd_integer(c, 0));
-    nd_value hashes =
-        nd_add(c, nd_sum(c, terms, ND_AXIS(1)), nd_take(c, powers, ND_AXIS(0), &lengths));
-    return nd_squeeze(c, hashes, ND_AXIS(1));
-}
-
-static void hashcode(nd_call *c) {
-    nd_value x = nd_widen(c, c->in[0]);
-    if (x->count == 0) {
-        nd_return(c, nd_cast(c, nd_integer(c, 0), ND_INT64));
-        return;
-    }
-    nd_value words = nd_is_float(x->dtype)
-                         ? reinterpret(c, x, x->dtype == ND_FLOAT32 ? ND_INT32 : ND_INT64)
-                         : nd_reshape(c, x, 1, &x->count);
-    words = nd_cast(c, words, ND_UINT64);
+    nd_value column = nd_reshape(c, c->in[0], ND_SHAPE(c->in[0]->count, 1));
     do {
-        words = hash_blocks(c, words);
-    } while (words->count > HASH_BLOCK);
-    nd_return(c, nd_cast(c, nd_select(c, words, 0, 0), ND_INT64));
+        column = hash_blocks(c, column, powers);
+    } while (column->count > HASH_BLOCK);
+    nd_return(c, nd_cast(c, nd_select(c, nd_select(c, column, 1, 0), 0, 0), ND_INT64));
 }
 ND_OP(hashcode, .summary = "ND4J's hash of an array, which samples the elements of a long one.",
       .inputs = "input", .outputs = "hash");
