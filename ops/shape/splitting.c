@@ -79,7 +79,8 @@ static void tear(nd_call *c) {
     for (int64_t index = 0; index < parts; index++) {
         nd_value part = x;
         int64_t rest = index;
-        for (int axis = x->rank - 1; axis >= 0; axis--) {
+        for (int end = x->rank; end > 0; end--) {
+            int axis = end - 1;
             if ((spanned & ND_AXIS(axis)) == 0) {
                 part = nd_select(c, part, axis, rest % x->shape[axis]);
                 rest /= x->shape[axis];
