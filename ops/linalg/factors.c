@@ -89,7 +89,8 @@ static nd_value or_nan(nd_call *c, nd_value valid, nd_value factors) {
 nd_lu_factors nd_lu(nd_call *c, nd_value matrices) {
     int64_t least = nd_min(matrices->shape[1], matrices->shape[2]);
     nd_lu_factors lu = {nd_copy(c, matrices, BY_COLUMNS),
-                        nd_new(c, ND_INT32, ND_SHAPE(matrices->shape[0], least, 1), NULL)};
+                        nd_new(c, ND_INT32, ND_SHAPE(matrices->shape[0], least, 1), NULL),
+                        matrices};
     factorise(c, ND_LU, lu.packed, ND_OPERANDS(lu.swaps));
     return lu;
 }
@@ -124,13 +125,14 @@ static nd_value has_lost_pivot(nd_call *c, nd_value packed) {
     nd_value subtracted = nd_sum(c, nd_where(c, below, products, zero), ND_AXIS(2));
     nd_value noise = nd_mul(c, subtracted, nd_real(c, 2 * nd_epsilon(packed->dtype)));
     nd_value pivots = nd_unary(c, ND_F_ABS, nd_diagonals(c, packed));
-    return nd_binary(c, ND_F_AND, nd_any_in_matrix(c, nd_less_or_equal(c, pivots, noise)),
-                     nd_is_finite_matrix(c, packed));
+    return nd_any_in_matrix(c, nd_less_or_equal(c, pivots, noise));
 }
 
 nd_value nd_lu_solve(nd_call *c, nd_lu_factors lu, nd_value sides) {
     int64_t size = lu.packed->shape[1];
-    nd_refuse_matrices(c, has_lost_pivot(c, lu.packed), "singular, expected an invertible one");
+    nd_value singular =
+        nd_binary(c, ND_F_AND, has_lost_pivot(c, lu.packed), nd_is_finite_matrix(c, lu.source));
+    nd_refuse_matrices(c, singular, "singular, expected an invertible one");
     nd_value rows = nd_lu_permutation(c, lu);
     if (sides == NULL) {
         sides = nd_cast(c, nd_equal(c, rows, nd_iota(c, size)), lu.packed->dtype);

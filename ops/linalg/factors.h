@@ -10,6 +10,7 @@
 typedef struct nd_lu_factors {
     nd_value packed; /* L below the diagonal, whose own is ones, and U */
     nd_value swaps;  /* int32: the row, counted from 1, that each row was swapped with in turn */
+    nd_value source; /* what was factorised, which is not called singular unless it is finite */
 } nd_lu_factors;
 
 nd_lu_factors nd_lu(nd_call *c, nd_value matrices);

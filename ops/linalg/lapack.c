@@ -19,7 +19,7 @@ static void lapack_getri(nd_call *c) {
     nd_value swaps = nd_input_of_shape(c, 1, c->in[0]->rank - 1, c->in[0]->shape);
     nd_require_indices(c, "swaps", swaps, 1, packed->shape[1]);
     swaps = nd_reshape(c, swaps, ND_SHAPE(packed->shape[0], packed->shape[1], 1));
-    nd_lu_factors lu = {packed, nd_cast(c, swaps, ND_INT32)};
+    nd_lu_factors lu = {packed, nd_cast(c, swaps, ND_INT32), packed};
     nd_return_batch(c, nd_lu_solve(c, lu, NULL), 2);
 }
 ND_OP(lapack_getri, .summary = "The inverse of each matrix, from the results of lapack_getrf.",
