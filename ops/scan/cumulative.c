@@ -3,12 +3,26 @@
 #include "ops/arguments.h"
 #include "ops/indexing/lines.h"
 
+#include <string.h>
+
 static nd_scan_mode mode_of(nd_call *c, nd_reducer reducer) {
     return (nd_scan_mode){reducer, nd_integer_argument(c, 0) != 0, nd_integer_argument(c, 1) != 0};
 }
 
+/* ND4J's classes send their list of axes once for each axis in it. */
+static nd_integers sent_once(nd_integers axes) {
+    for (int count = 2; count <= ND_MAX_RANK; count++) {
+        if (count * count == axes.count &&
+            memcmp(axes.values, axes.values + count,
+                   (size_t)(axes.count - count) * sizeof(int64_t)) == 0) {
+            return (nd_integers){axes.values, count};
+        }
+    }
+    return axes;
+}
+
 static nd_axes axes_of(nd_call *c, bool as_input, int first) {
-    nd_integers axes = as_input ? nd_integers_of(c, 1) : nd_integers_from(c, first);
+    nd_integers axes = as_input ? nd_integers_of(c, 1) : sent_once(nd_integers_from(c, first));
     return nd_axis_set(c, axes, c->in[0]->rank);
 }
 
