@@ -8,6 +8,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.function.Executable;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.ops.DynamicCustomOp;
 import org.nd4j.linalg.api.shape.Shape;
 import org.nd4j.linalg.factory.Nd4j;
 
@@ -20,6 +21,20 @@ final class Fixtures {
     static INDArray counting(char order, long... shape) {
         int[] values = IntStream.rangeClosed(1, (int) Shape.lengthOf(shape)).toArray();
         return Nd4j.create(values, shape, DataType.FLOAT).dup(order);
+    }
+
+    static INDArray floats(float... values) {
+        return Nd4j.createFromArray(values);
+    }
+
+    /** Runs a declarable op, and returns its first output. */
+    static INDArray run(String op, INDArray[] inputs, int... integers) {
+        return Nd4j.exec(DynamicCustomOp.builder(op).addInputs(inputs)
+                .addIntegerArguments(integers).build())[0];
+    }
+
+    static INDArray run(String op, INDArray input, int... integers) {
+        return run(op, new INDArray[] {input}, integers);
     }
 
     /** Compares the elements in c order. */

@@ -49,4 +49,12 @@ class RandomTest {
         Nd4j.shuffle(rows, new Random(5), 1);
         assertElements(rows, 7, 8, 5, 6, 3, 4, 1, 2, 11, 12, 9, 10);
     }
+
+    @Test
+    void aDistributionDrawsByTheOp() {
+        Nd4j.getRandom().setSeed(3);
+        INDArray expected = Nd4j.randn(DataType.FLOAT, 2, 3);
+        Nd4j.getRandom().setSeed(3);
+        assertEquals(expected, Nd4j.getDistributions().createNormal(0, 1).sample(expected.shape()));
+    }
 }

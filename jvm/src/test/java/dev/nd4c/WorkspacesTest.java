@@ -7,13 +7,23 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertSame;
 
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.function.LongSupplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.memory.AllocationsTracker;
 import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.api.memory.conf.WorkspaceConfiguration;
+import org.nd4j.linalg.api.memory.enums.AllocationKind;
 import org.nd4j.linalg.api.memory.enums.AllocationPolicy;
 import org.nd4j.linalg.api.memory.enums.LearningPolicy;
+import org.nd4j.linalg.api.memory.enums.LocationPolicy;
 import org.nd4j.linalg.api.memory.enums.ResetPolicy;
 import org.nd4j.linalg.api.memory.enums.SpillPolicy;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -96,6 +106,42 @@ class WorkspacesTest {
             assertEquals(32, workspace.getCurrentOffset());
             assertRefused(ND4JIllegalStateException.class, () -> Nd4j.create(1000), "full");
         }
+    }
+
+    @Test
+    void aMappedWorkspaceKeepsItsArraysInItsFile(@TempDir Path folder) throws IOException {
+        Path file = Files.write(folder.resolve("arrays"), new byte[64]);
+        WorkspaceConfiguration mapped = WorkspaceConfiguration.builder()
+                .policyLocation(LocationPolicy.MMAP).policyLearning(LearningPolicy.NONE)
+                .tempFilePath(file.toString()).build();
+        INDArray source = counting('c', 2);
+        INDArray first;
+        try (MemoryWorkspace workspace = enter(mapped, "mapped")) {
+            first = source.add(1);
+            Nd4j.concat(0, source, source);
+            assertElements(Nd4j.ones(100).sum(), 100);
+        }
+        ByteBuffer stored =
+                ByteBuffer.wrap(Files.readAllBytes(file)).order(ByteOrder.nativeOrder());
+        assertEquals(3, stored.getFloat(4));
+        assertEquals(2, stored.getFloat(44));
+        try (MemoryWorkspace workspace = enter(mapped, "mapped")) {
+            assertElements(Nd4j.createUninitialized(DataType.FLOAT, 2), 2, 3);
+            assertElements(Nd4j.create(DataType.FLOAT, 2), 0, 0);
+        }
+        Nd4j.getWorkspaceManager().destroyAllWorkspacesForCurrentThread();
+        assertRefused(IllegalStateException.class, () -> first.getDouble(0), "released");
+    }
+
+    @Test
+    void aWorkspaceCountsAsAllocatedUntilItIsDestroyed() {
+        AllocationsTracker tracker = AllocationsTracker.getInstance();
+        LongSupplier tracked = () -> tracker.bytesOnDevice(AllocationKind.WORKSPACE, 0);
+        long before = tracked.getAsLong();
+        MemoryWorkspace workspace = Nd4j.getWorkspaceManager().createNewWorkspace(FIXED, "sized");
+        assertEquals(before + 1024, tracked.getAsLong());
+        Nd4j.getWorkspaceManager().destroyWorkspace(workspace);
+        assertEquals(before, tracked.getAsLong());
     }
 
     private static MemoryWorkspace enter(WorkspaceConfiguration configuration, String id) {

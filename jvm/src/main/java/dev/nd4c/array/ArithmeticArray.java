@@ -3,10 +3,10 @@ package dev.nd4c.array;
 import dev.nd4c.blas.Products;
 import dev.nd4c.exec.Call;
 import dev.nd4c.exec.Kind;
+import dev.nd4c.exec.NativeOp;
 import dev.nd4c.exec.Ops;
 import dev.nd4c.exec.Profiling;
 import java.util.Arrays;
-import org.nd4j.linalg.api.ndarray.BaseNDArray;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.shape.Shape;
 import org.nd4j.linalg.factory.Nd4j;
@@ -17,9 +17,10 @@ import org.nd4j.linalg.util.LinAlgExceptions;
  * would build an op object for each, and often a temporary array or a read on the host. It still
  * gets the unusual cases, and every call while ND4J's profiler is watching.
  */
-abstract class ArithmeticArray extends BaseNDArray {
+abstract class ArithmeticArray extends IndexedArray {
     private static final long serialVersionUID = 1L;
     private static final int SUM = 0;
+    private static final NativeOp CUMSUM = new NativeOp("cumsum");
 
     @Override
     public INDArray assign(INDArray source) {
@@ -124,7 +125,11 @@ abstract class ArithmeticArray extends BaseNDArray {
         if (order != 'c' && order != 'f') {
             throw new IllegalArgumentException("mmul: the order is '" + order + "', not c or f");
         }
+        if (rank() == 1 && (other.rank() == 1 || other.columns() == 1)) {
+            return reshape(1, length()).mmul(other, order);
+        }
         LinAlgExceptions.assertMultiplies(this, other);
+        Nd4j.getCompressor().autoDecompress(this);
         long rows = shape()[0];
         long columns = other.rank() == 1 ? 1 : other.shape()[1];
         // As on stock, a product of one element is a matrix even where the operand is a vector.
@@ -137,6 +142,10 @@ abstract class ArithmeticArray extends BaseNDArray {
 
     @Override
     public INDArray mmuli(INDArray other, INDArray result) {
+        if (Profiling.isOn() && !isEmpty() && !other.isEmpty()) {
+            return super.mmuli(other, result);
+        }
+        Nd4j.getCompressor().autoDecompress(this, other, result);
         validateNumericalArray("mmuli", true);
         LinAlgExceptions.assertMultiplies(this, other);
         boolean fits = other.rank() == 1 ? result.length() == shape()[0]
@@ -175,6 +184,28 @@ abstract class ArithmeticArray extends BaseNDArray {
         return isScalar() ? getNumber(0) : (Number) sum().getDouble(0);
     }
 
+    /** The base class adds in Java through doubles, and along any vector whatever the axis. */
+    @Override
+    public INDArray cumsumi(int axis) {
+        validateNumericalArray("cumsumi", true);
+        if (length() < 2) {
+            return this;
+        }
+        boolean whole = axis == Integer.MAX_VALUE || rank() == 1 && axis == 1;
+        INDArray summed = whole ? ravel() : this;
+        // Neither exclusive nor reversed.
+        Call.of(CUMSUM).input(summed).integer(0).integer(0).integer(whole ? 0 : axis)
+                .output(summed).run();
+        return isVector() ? this : summed;
+    }
+
+    /** The base class sorts sub-arrays in one order and then indexes them in another. */
+    @Override
+    public INDArray percentile(Number quantile, int... axes) {
+        return ordering() == 'c' || isEmpty() ? super.percentile(quantile, axes)
+                : dup('c').percentile(quantile, axes);
+    }
+
     private boolean canRecord() {
         return dataType().isNumerical() && !isEmpty() && !Profiling.isOn();
     }
@@ -201,8 +232,10 @@ abstract class ArithmeticArray extends BaseNDArray {
     }
 
     private INDArray record(Arithmetic operation, Number other, INDArray result) {
-        Call.of(operation.withNumber()).input(this).constant(dataType(), other)
-                .output(result).run();
+        // Integers meet a fraction in the result's type.
+        boolean widens = result.isR() && !isR();
+        Call.of(widens ? operation.withArray() : operation.withNumber()).input(this)
+                .constant(widens ? result.dataType() : dataType(), other).output(result).run();
         return result;
     }
 

@@ -27,6 +27,16 @@ abstract class ArraysOfShapes extends BaseNDArrayFactory {
         return ArrayUtil.toLongArray(values);
     }
 
+    /** The length of a buffer that holds a layout. */
+    private static long span(long[] shape, long[] strides) {
+        if (shape.length != strides.length) {
+            throw new IllegalArgumentException("The shape " + Arrays.toString(shape)
+                    + " and the strides " + Arrays.toString(strides) + " differ in length");
+        }
+        long length = Layouts.length(shape);
+        return length == 0 ? 0 : Math.max(length, Shape.lengthOfBuffer(shape, strides));
+    }
+
     @Override
     public INDArray empty(DataType type) {
         return new Nd4cArray(null, Layouts.encode(new long[0], new long[0], 1, 'c',
@@ -41,7 +51,8 @@ abstract class ArraysOfShapes extends BaseNDArrayFactory {
     @Override
     public INDArray createUninitialized(DataType type, long[] shape, char order,
             MemoryWorkspace workspace) {
-        return Nd4cArray.zeros(type, shape, order, workspace);
+        return Nd4cArray.dense(
+                Nd4cBuffer.create(type, Layouts.length(shape), false, workspace), shape, order);
     }
 
     @Override
@@ -61,12 +72,12 @@ abstract class ArraysOfShapes extends BaseNDArrayFactory {
 
     @Override
     public INDArray createUninitialized(long[] shape, char order) {
-        return Nd4cArray.zeros(Nd4j.dataType(), shape, order, current());
+        return createUninitialized(Nd4j.dataType(), shape, order, current());
     }
 
     @Override
     public INDArray createUninitialized(int[] shape, char order) {
-        return create(longs(shape), order);
+        return createUninitialized(longs(shape), order);
     }
 
     @Override
@@ -82,9 +93,36 @@ abstract class ArraysOfShapes extends BaseNDArrayFactory {
     @Override
     public INDArray create(DataType type, long[] shape, long[] strides, char order,
             MemoryWorkspace workspace) {
-        long length = Layouts.length(shape);
-        long span = length == 0 ? 0 : Math.max(length, Shape.lengthOfBuffer(shape, strides));
-        return Nd4cArray.view(Nd4cBuffer.zeros(type, span, workspace), shape, strides, 0, order);
+        return create(
+                Nd4cBuffer.zeros(type, span(shape, strides), workspace), shape, strides, 0, order);
+    }
+
+    /** Zeros, in a buffer that is long enough for the strides and the offset. */
+    @Override
+    public INDArray create(long[] shape, long[] strides, long offset, char order) {
+        long length = offset + span(shape, strides);
+        return create(Nd4cBuffer.zeros(Nd4j.dataType(), length, current()), shape, strides, offset,
+                order);
+    }
+
+    @Override
+    public INDArray create(long[] shape, long[] strides, long offset) {
+        return create(shape, strides, offset, Nd4j.order());
+    }
+
+    @Override
+    public INDArray create(int[] shape, int[] strides, long offset, char order) {
+        return create(longs(shape), longs(strides), offset, order);
+    }
+
+    @Override
+    public INDArray create(int[] shape, int[] strides, long offset) {
+        return create(shape, strides, offset, Nd4j.order());
+    }
+
+    @Override
+    public INDArray create(long rows, long columns, int[] strides, long offset) {
+        return create(rows, columns, longs(strides), offset);
     }
 
     @Override

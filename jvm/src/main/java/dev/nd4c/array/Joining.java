@@ -1,7 +1,10 @@
 package dev.nd4c.array;
 
+import dev.nd4c.exec.Call;
+import dev.nd4c.exec.NativeOp;
 import java.util.Arrays;
 import java.util.Collection;
+import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.custom.Flatten;
 import org.nd4j.linalg.api.ops.impl.shape.Concat;
@@ -10,6 +13,9 @@ import org.nd4j.linalg.factory.Nd4j;
 
 /** The factory's methods that make one array out of many. */
 final class Joining {
+    private static final NativeOp SUM = new NativeOp("mergeadd");
+    private static final NativeOp MEAN = new NativeOp("mergeavg");
+
     private Joining() {
     }
 
@@ -34,37 +40,44 @@ final class Joining {
 
     /** Adds the arrays to the target. */
     static INDArray accumulate(INDArray target, INDArray[] arrays) {
-        try (INDArray sum = sum("accumulate", arrays)) {
-            return target.addi(sum.reshape(target.shape()));
+        try (MemoryWorkspace none = Nd4j.getMemoryManager().scopeOutOfWorkspaces();
+                INDArray sum = merge("accumulate", SUM, arrays)) {
+            return target.addi(inShapeOf(target, sum));
         }
     }
 
     /** Writes the mean to every array, and to the target unless that is null. */
     static INDArray average(INDArray target, INDArray[] arrays) {
-        try (INDArray mean = sum("average", arrays).divi(arrays.length)) {
+        try (MemoryWorkspace none = Nd4j.getMemoryManager().scopeOutOfWorkspaces();
+                INDArray mean = first("average", arrays).isR() ? merge("average", MEAN, arrays)
+                        : merge("average", SUM, arrays).divi(arrays.length)) {
             if (target != null) {
-                target.assign(mean.reshape(target.shape()));
+                target.assign(inShapeOf(target, mean));
             }
             for (INDArray array : arrays) {
-                array.assign(mean);
+                array.assign(inShapeOf(array, mean));
             }
         }
         return target;
     }
 
-    private static INDArray sum(String method, INDArray[] arrays) {
+    private static INDArray merge(String method, NativeOp op, INDArray[] arrays) {
         INDArray first = first(method, arrays);
+        Nd4j.getCompressor().autoDecompress(arrays);
+        Call call = Call.of(op);
         for (INDArray array : arrays) {
             if (array.length() != first.length() || array.dataType() != first.dataType()) {
                 throw new ND4JIllegalStateException(method + ": the arrays differ, as "
                         + first.dataType() + " " + Arrays.toString(first.shape()) + " and "
                         + array.dataType() + " " + Arrays.toString(array.shape()));
             }
+            call.input(inShapeOf(first, array));
         }
-        INDArray sum = first.dup();
-        for (int index = 1; index < arrays.length; index++) {
-            sum.addi(arrays[index].reshape(sum.shape()));
-        }
-        return sum;
+        return call.run()[0];
+    }
+
+    /** Only lengths must agree: elements pair up in c order. */
+    private static INDArray inShapeOf(INDArray model, INDArray array) {
+        return array.equalShapes(model) ? array : array.reshape('c', model.shape());
     }
 }

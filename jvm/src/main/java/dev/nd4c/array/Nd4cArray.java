@@ -3,8 +3,8 @@ package dev.nd4c.array;
 import com.google.flatbuffers.FlatBufferBuilder;
 import dev.nd4c.memory.Commits;
 import dev.nd4c.memory.Nd4cBuffer;
+import java.io.Serializable;
 import java.nio.LongBuffer;
-import org.nd4j.common.util.ArrayUtil;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.memory.MemoryWorkspace;
@@ -13,7 +13,6 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ndarray.JvmShapeInfo;
 import org.nd4j.linalg.api.shape.LongShapeDescriptor;
 import org.nd4j.linalg.api.shape.Shape;
-import org.nd4j.linalg.exception.ND4JIllegalStateException;
 import org.nd4j.linalg.exception.Nd4jNoSuchWorkspaceException;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.workspace.WorkspaceUtils;
@@ -88,35 +87,10 @@ public final class Nd4cArray extends ArithmeticArray {
                 shape(), stride(), elementWiseStride(), ordering(), dataType(), isEmpty());
     }
 
-    /** Finds the one offset that is wanted, where the base class lists them all. */
+    /** The base class turns ND4J's empty array into a scalar. */
     @Override
-    public INDArray tensorAlongDimension(long index, int... axes) {
-        boolean vector = rank() == 2 && (shape()[0] == 1 || shape()[1] == 1);
-        if (axes == null || Shape.wholeArrayDimension(axes) || axes.length >= rank() || isEmpty()
-                || vector) {
-            return super.tensorAlongDimension(index, axes);
-        }
-        return new Subarrays(this, axes).get(index);
-    }
-
-    @Override
-    public INDArray getScalar(int[] indices) {
-        return getScalar(ArrayUtil.toLongArray(indices));
-    }
-
-    /** The base class forgets a view's offset. */
-    @Override
-    public INDArray getScalar(long... indices) {
-        if (indices.length > rank()) {
-            throw new ND4JIllegalStateException(
-                    indices.length + " indices are too many for an array of rank " + rank());
-        }
-        long[] position = indices.clone();
-        for (int axis = 0; axis < position.length; axis++) {
-            position[axis] += position[axis] < 0 ? size(axis) : 0;
-        }
-        long first = offset() + Shape.getOffset(shapeInfoJava(), position);
-        return dense(((Nd4cBuffer) data).view(first, 1), new long[0], 'c');
+    public INDArray ulike() {
+        return data == null && rank() == 0 ? Nd4j.empty(dataType()) : super.ulike();
     }
 
     @Override
@@ -194,7 +168,28 @@ public final class Nd4cArray extends ArithmeticArray {
         return zeros(dataType(), shape(), ordering(), workspace).assign(this);
     }
 
+    /** Stock's proxy, so that either backend reads the stream. It keeps no strides. */
     private Object writeReplace() {
-        return new BaseNDArrayProxy(this);
+        if (data == null) {
+            return new EmptyProxy(dataType());
+        }
+        Nd4j.getCompressor().autoDecompress(this);
+        boolean dense = isEmpty() || Shape.hasDefaultStridesForShape(this);
+        return new BaseNDArrayProxy(dense ? this : dup(ordering()));
+    }
+
+    /** Stands in a stream for an array without a buffer, which stock's proxy cannot write. */
+    private static final class EmptyProxy implements Serializable {
+        private static final long serialVersionUID = 1L;
+
+        private final DataType type;
+
+        EmptyProxy(DataType type) {
+            this.type = type;
+        }
+
+        private Object readResolve() {
+            return Nd4j.empty(type);
+        }
     }
 }

@@ -5,6 +5,7 @@ import dev.nd4c.blas.Nd4cLapack;
 import dev.nd4c.blas.Nd4cLevel1;
 import dev.nd4c.blas.Nd4cLevel2;
 import dev.nd4c.blas.Nd4cLevel3;
+import dev.nd4c.compression.Conversions;
 import dev.nd4c.files.NumpyFiles;
 import java.io.File;
 import java.io.IOException;
@@ -129,12 +130,12 @@ public final class Nd4cArrayFactory extends ArraysOfValues {
 
     @Override
     public INDArray sort(INDArray array, boolean descending) {
-        throw lacks("sorting");
+        return Rearranging.sort(array, descending, new int[0]);
     }
 
     @Override
     public INDArray sort(INDArray array, boolean descending, int... axes) {
-        throw lacks("sorting");
+        return Rearranging.sort(array, descending, axes);
     }
 
     @Override
@@ -149,29 +150,29 @@ public final class Nd4cArrayFactory extends ArraysOfValues {
 
     @Override
     public INDArray convertDataEx(DataTypeEx from, INDArray source, DataTypeEx to) {
-        throw lacks("lossy compression");
+        return Conversions.convert(from, source, to);
     }
 
     @Override
     public DataBuffer convertDataEx(DataTypeEx from, DataBuffer source, DataTypeEx to) {
-        throw lacks("lossy compression");
+        return Conversions.convert(from, source, to);
     }
 
     @Override
     public void convertDataEx(DataTypeEx from, DataBuffer source, DataTypeEx to,
             DataBuffer target) {
-        throw lacks("lossy compression");
+        Conversions.convert(from, source, to, target);
     }
 
     @Override
     public void convertDataEx(DataTypeEx from, Pointer source, DataTypeEx to, Pointer target,
             long length) {
-        throw lacks("lossy compression");
+        Conversions.convert(from, source, to, target, length);
     }
 
     @Override
     public void convertDataEx(DataTypeEx from, Pointer source, DataTypeEx to, DataBuffer target) {
-        throw lacks("lossy compression");
+        Conversions.convert(from, source, to, target);
     }
 
     @Override

@@ -1,19 +1,26 @@
 package dev.nd4c.array;
 
+import dev.nd4c.exec.Call;
+import dev.nd4c.exec.NativeOp;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import org.nd4j.common.util.ArrayUtil;
+import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.exception.ND4JIllegalStateException;
 import org.nd4j.linalg.factory.Nd4j;
 
-/** The factory's methods that pick, split or shuffle sub-arrays. */
+/** The factory's methods that pick, split, sort or shuffle sub-arrays. */
 final class Rearranging {
+    private static final NativeOp GATHER = new NativeOp("gather");
+    private static final NativeOp SORT = new NativeOp("sort");
+
     private Rearranging() {
     }
 
     static INDArray[] tear(INDArray array, int[] axes) {
+        Nd4j.getCompressor().autoDecompress(array);
         Subarrays subarrays = new Subarrays(array, axes);
         INDArray[] copies = new INDArray[Math.toIntExact(subarrays.count())];
         Arrays.setAll(copies, index -> subarrays.get(index).dup());
@@ -34,13 +41,34 @@ final class Rearranging {
             throw new IllegalStateException("pullRows: the target has the shape "
                     + Arrays.toString(target.shape()) + ", not " + Arrays.toString(shape));
         }
-        INDArray pulled = Nd4j.createUninitialized(source.dataType(), shape, order);
-        Subarrays from = new Subarrays(source, new int[] {axis});
-        Subarrays to = new Subarrays(pulled, new int[] {axis});
-        for (int index = 0; index < indices.length; index++) {
-            to.get(index).assign(from.get(indices[index]));
+        Nd4j.getCompressor().autoDecompress(source);
+        INDArray pulled =
+                target == null ? Nd4j.createUninitialized(source.dataType(), shape, order) : target;
+        try (MemoryWorkspace none = Nd4j.getMemoryManager().scopeOutOfWorkspaces()) {
+            gather(new Subarrays(source, new int[] {axis}), indices)
+                    .output(axis == 1 ? pulled : pulled.transpose()).run();
         }
-        return target == null ? pulled : target.assign(pulled);
+        return pulled;
+    }
+
+    /**
+     * Sorts each sub-array that spans the axes, or with none the whole array. As on stock, one that
+     * lies evenly in f order is filled in that order, which is how a single index counts in it.
+     */
+    static INDArray sort(INDArray array, boolean descending, int[] axes) {
+        if (array.length() < 2) {
+            return array;
+        }
+        Nd4j.getCompressor().autoDecompress(array);
+        Subarrays subarrays = new Subarrays(array, axes);
+        INDArray sorted = array;
+        int[] spanned = subarrays.axes();
+        if (spanned.length > 1 && subarrays.runInOrderF()) {
+            sorted = array.transpose();
+            spanned = Arrays.stream(spanned).map(axis -> array.rank() - 1 - axis).toArray();
+        }
+        Call.of(SORT).input(sorted).integers(spanned).flag(descending).output(sorted).run();
+        return array;
     }
 
     /** Permutes the sub-arrays of each array alike. One list of axes may serve them all. */
@@ -56,21 +84,31 @@ final class Rearranging {
                         "shuffle: array " + index + " does not have " + count + " sub-arrays");
             }
         }
-        int[] sources = permutation(random, count);
-        for (int index = 0; index < arrays.size(); index++) {
-            int[] spanned = axes.get(index % axes.size());
-            try (INDArray before = arrays.get(index).dup()) {
-                Subarrays from = items(before, spanned);
-                Subarrays to = items(arrays.get(index), spanned);
-                for (int item = 0; item < count; item++) {
-                    to.get(item).assign(from.get(sources[item]));
+        if (count < 2) {
+            return;
+        }
+        long[] sources = ArrayUtil.toLongArray(permutation(random, count));
+        try (MemoryWorkspace none = Nd4j.getMemoryManager().scopeOutOfWorkspaces()) {
+            for (int index = 0; index < arrays.size(); index++) {
+                Subarrays items = items(arrays.get(index), axes.get(index % axes.size()));
+                try (INDArray shuffled = gather(items, sources).run()[0]) {
+                    INDArray target = items.inSequence();
+                    target.assign(shuffled.reshape('c', target.shape()));
                 }
             }
         }
     }
 
+    /** Starts a call that gives the listed sub-arrays as the rows of a matrix. */
+    private static Call gather(Subarrays source, long[] indices) {
+        INDArray rows = source.asRows();
+        INDArray listed = Nd4j.createFromArray(indices);
+        return Call.of(GATHER).input(rows).input(listed).integer(0);
+    }
+
     /** The items of a vector are its elements. */
     private static Subarrays items(INDArray array, int[] axes) {
+        Nd4j.getCompressor().autoDecompress(array);
         return array.rank() == 1 ? new Subarrays(array.reshape(array.length(), 1), new int[] {1})
                 : new Subarrays(array, axes);
     }

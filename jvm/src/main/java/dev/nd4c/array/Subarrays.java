@@ -1,6 +1,7 @@
 package dev.nd4c.array;
 
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.nd4j.common.primitives.Pair;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -28,6 +29,9 @@ public final class Subarrays {
         if (axes != sorted) {
             Arrays.setAll(axes, axis -> axis);
         }
+        if (Arrays.stream(axes).distinct().count() != axes.length) {
+            throw new IllegalArgumentException("The axes " + Arrays.toString(spanned) + " repeat");
+        }
         shape = new long[axes.length];
         strides = new long[axes.length];
         for (int index = 0; index < axes.length; index++) {
@@ -48,6 +52,27 @@ public final class Subarrays {
         return Nd4cArray.view(array.data(), shape, strides, first, order());
     }
 
+    /** A view with the spanned axes last, so that in c order it lists one sub-array at a time. */
+    INDArray inSequence() {
+        IntStream others = IntStream.range(0, array.rank())
+                .filter(axis -> Arrays.binarySearch(axes, axis) < 0);
+        return array.permute(IntStream.concat(others, Arrays.stream(axes)).toArray());
+    }
+
+    /** A matrix with one sub-array in each row. It is a copy where the strides demand it. */
+    INDArray asRows() {
+        return inSequence().reshape('c', count(), Layouts.length(shape));
+    }
+
+    /** Whether a sub-array's elements are in f order and evenly spaced. */
+    boolean runInOrderF() {
+        return Shape.elementWiseStride(shape, strides, true) > 0 && order() == 'f';
+    }
+
+    int[] axes() {
+        return axes;
+    }
+
     private long offset(long index) {
         long offset = 0;
         long rest = index;
@@ -60,14 +85,14 @@ public final class Subarrays {
         return offset;
     }
 
-    /** The one order in which the elements lie without gaps, or else the array's. */
+    /** The one order in which the elements are evenly spaced, or else the array's. */
     private char order() {
-        boolean denseInC = Shape.elementWiseStride(shape, strides, false) == 1;
-        boolean denseInF = Shape.elementWiseStride(shape, strides, true) == 1;
-        if (denseInC == denseInF) {
+        boolean evenInC = Shape.elementWiseStride(shape, strides, false) > 0;
+        boolean evenInF = Shape.elementWiseStride(shape, strides, true) > 0;
+        if (evenInC == evenInF) {
             return array.ordering();
         }
-        return denseInC ? 'c' : 'f';
+        return evenInC ? 'c' : 'f';
     }
 
     private static final class Manager implements TADManager {

@@ -1,17 +1,24 @@
 package dev.nd4c.exec;
 
+import dev.nd4c.array.Layouts;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.CustomOp;
 import org.nd4j.linalg.api.ops.CustomOpDescriptor;
 import org.nd4j.linalg.api.ops.OpContext;
 import org.nd4j.linalg.api.shape.LongShapeDescriptor;
+import org.nd4j.linalg.exception.ND4JIllegalStateException;
 import org.nd4j.linalg.factory.Nd4j;
 
 /** Turns a {@link CustomOp} into a call. Its arguments are the context's, where there is one. */
 final class DeclarableOps {
+    /** The runtime would promote their operands, but ND4J's programs expect a refusal. */
+    private static final Set<String> COMPARISONS =
+            Set.of("equals", "not_equals", "less", "less_equal", "greater", "greater_equal");
+
     private DeclarableOps() {
     }
 
@@ -30,6 +37,11 @@ final class DeclarableOps {
         if (!outputs.isEmpty()) {
             return outputs.toArray(made);
         }
+        for (int index = 0; index < made.length; index++) {
+            if (needsOrderC(made[index].ordering(), inputs)) {
+                made[index] = made[index].dup('c');
+            }
+        }
         if (context == null) {
             op.addOutputArgument(made);
         } else {
@@ -45,10 +57,29 @@ final class DeclarableOps {
         if (inputs.isEmpty() && descriptor != null && descriptor.getNumInputs() > 0) {
             return Collections.emptyList();
         }
-        return withArguments(op, context, inputs).infer();
+        List<LongShapeDescriptor> shapes = withArguments(op, context, inputs).infer();
+        shapes.replaceAll(shape -> needsOrderC(shape.getOrder(), inputs) && !shape.isEmpty()
+                ? LongShapeDescriptor.fromShape(shape.getShape(),
+                        Layouts.denseStrides(shape.getShape(), 'c'), 1, 'c', shape.dataType(),
+                        false)
+                : shape);
+        return shapes;
+    }
+
+    /**
+     * The runtime lays a result out by its inputs' strides. But an array's order decides what a
+     * single index means, so as on stock it is f only where the first input says that it is.
+     */
+    private static boolean needsOrderC(char order, List<INDArray> inputs) {
+        return order == 'f' && !inputs.isEmpty() && inputs.get(0).ordering() == 'c';
     }
 
     private static Call withArguments(CustomOp op, OpContext context, List<INDArray> inputs) {
+        if (COMPARISONS.contains(op.opName()) && inputs.size() == 2
+                && inputs.get(0).dataType() != inputs.get(1).dataType()) {
+            throw new ND4JIllegalStateException(op.opName() + ": x is " + inputs.get(0).dataType()
+                    + " but y is " + inputs.get(1).dataType() + ", and they must have one type");
+        }
         Call call = Call.of(Ops.named(op.opName()));
         for (INDArray input : inputs) {
             call.input(input);

@@ -16,7 +16,9 @@ import org.nd4j.common.primitives.Pair;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.environment.Nd4jEnvironment;
+import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.ndarray.INDArrayStatistics;
 import org.nd4j.linalg.api.ops.BroadcastOp;
 import org.nd4j.linalg.api.ops.CustomOp;
 import org.nd4j.linalg.api.ops.CustomOpDescriptor;
@@ -27,6 +29,7 @@ import org.nd4j.linalg.api.ops.RandomOp;
 import org.nd4j.linalg.api.ops.ReduceOp;
 import org.nd4j.linalg.api.ops.ScalarOp;
 import org.nd4j.linalg.api.ops.executioner.DefaultOpExecutioner;
+import org.nd4j.linalg.api.ops.impl.scatter.ScatterUpdate;
 import org.nd4j.linalg.api.ops.impl.summarystats.Variance;
 import org.nd4j.linalg.api.ops.performance.PerformanceTracker;
 import org.nd4j.linalg.api.rng.Random;
@@ -38,6 +41,10 @@ import org.nd4j.linalg.factory.Nd4j;
 /** ND4J's way in to the ops. Each call is checked at once and queued. */
 public final class Nd4cExecutioner extends DefaultOpExecutioner {
     private static final StackWalker STACK = StackWalker.getInstance();
+    private static final NativeOp INSPECT = new NativeOp("inspect");
+    private static final NativeOp SCATTER_UPDATE = new NativeOp("scatter_update");
+
+    private final StoredGraphs graphs = new StoredGraphs();
 
     @Override
     public INDArray exec(Op op) {
@@ -109,6 +116,52 @@ public final class Nd4cExecutioner extends DefaultOpExecutioner {
     @Override
     public Map<String, CustomOpDescriptor> getCustomOperations() {
         return Ops.descriptors();
+    }
+
+    @Override
+    public void scatterUpdate(ScatterUpdate.UpdateOp operation, INDArray array, INDArray indices,
+            INDArray updates, int[] axes) {
+        Call.of(SCATTER_UPDATE).input(array).input(updates).input(indices)
+                .integer(operation.ordinal()).integer(axes.length).integers(axes).output(array)
+                .run();
+    }
+
+    @Override
+    public INDArrayStatistics inspectArray(INDArray array) {
+        double[] facts;
+        try (MemoryWorkspace none = Nd4j.getMemoryManager().scopeOutOfWorkspaces();
+                INDArray summary = Call.of(INSPECT).input(array).run()[0]) {
+            facts = summary.data().asDouble();
+        }
+        int next = 0;
+        return INDArrayStatistics.builder()
+                .minValue(facts[next++])
+                .maxValue(facts[next++])
+                .meanValue(facts[next++])
+                .stdDevValue(facts[next++])
+                .countPositive((long) facts[next++])
+                .countNegative((long) facts[next++])
+                .countZero((long) facts[next++])
+                .countInf((long) facts[next++])
+                .countNaN((long) facts[next])
+                .build();
+    }
+
+    @Override
+    public void registerGraph(long id, Pointer graph) {
+        graphs.register(id, graph);
+    }
+
+    /** Inputs are matched by name, so their numbers are not needed. */
+    @Override
+    public Map<String, INDArray> executeGraph(
+            long id, Map<String, INDArray> inputs, Map<String, Integer> inputNumbers) {
+        return graphs.execute(id, inputs);
+    }
+
+    @Override
+    public void forgetGraph(long id) {
+        graphs.forget(id);
     }
 
     @Override
@@ -199,7 +252,7 @@ public final class Nd4cExecutioner extends DefaultOpExecutioner {
         if (!Profiling.isOn()) {
             return NumberedOps.run(op, context, random);
         }
-        long start = profilingConfigurableHookIn(op);
+        long start = profilingConfigurableHookIn(op, Profiling.subarrayLayouts(op));
         INDArray result = NumberedOps.run(op, context, random);
         commit();
         profilingConfigurableHookOut(op, context, start);

@@ -1,6 +1,7 @@
 package dev.nd4c.exec;
 
 import dev.nd4c.jni.Native;
+import org.bytedeco.javacpp.Pointer;
 import org.bytedeco.javacpp.PointerPointer;
 import org.nd4j.rng.NativeRandom;
 
@@ -84,6 +85,15 @@ public final class Nd4cRandom extends NativeRandom {
     @Override
     public synchronized double nextDouble() {
         return Native.randomDouble(root, step(), SINGLE_DRAW_INDEX);
+    }
+
+    /**
+     * The state is in Java, so this points nowhere. ND4J's distributions draw by an op only where
+     * it is not null, and otherwise one element at a time from another sequence.
+     */
+    @Override
+    public Pointer getStatePointer() {
+        return new Pointer();
     }
 
     @Override

@@ -41,7 +41,7 @@ final class NumberedOps {
     static INDArray run(Op op, OpContext context, Random random) {
         NumberedOps operands = new NumberedOps(op, context);
         Call call = op instanceof RandomOp ? operands.random(random) : operands.deterministic();
-        Object[] extras = op.extraArgs();
+        Object[] extras = Quirks.extraArguments(op);
         for (int index = 0; extras != null && index < extras.length; index++) {
             // SameDiff leaves variables among them, which stock passes as 0.
             call.real(extras[index] instanceof Number ? ((Number) extras[index]).doubleValue() : 0);
@@ -110,7 +110,7 @@ final class NumberedOps {
         if (type == Op.Type.PAIRWISE_BOOL) {
             return start(Kind.PAIRWISE_BOOL).input(y);
         }
-        if (y == null) {
+        if (y == null || Quirks.ignoresY(op)) {
             return start(Kind.valueOf(type.name()));
         }
         // Eps and Not call themselves unary, but their numbers are those of pairwise tests.
@@ -142,6 +142,9 @@ final class NumberedOps {
         boolean allPairs = reduce.isComplexAccumulation();
         long[] shape = allPairs ? new long[] {subarrays(x, axes), subarrays(y, axes)}
                 : Shape.reductionShape(x, axes, true, reduce.isKeepDims());
+        if (z == null && context == null && Quirks.keepsShape(reduce, shape)) {
+            shape = x.shape();
+        }
         fitZ(context == null ? reduce.resultType() : reduce.resultType(context), shape);
         if (reduce instanceof Variance) {
             return start(Kind.SUMMARYSTATS).integers(axes).flag(reduce.isKeepDims())
@@ -173,7 +176,7 @@ final class NumberedOps {
     }
 
     private Call start(Kind kind) {
-        return Call.of(kind.op(op.opNum())).input(x);
+        return Call.of(kind.op(Quirks.number(op))).input(x);
     }
 
     /** Sorted, and not negative. None stands for all, which ND4J writes as MAX_VALUE. */

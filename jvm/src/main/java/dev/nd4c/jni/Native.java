@@ -49,6 +49,11 @@ public final class Native {
     /** Returns the address of the host's copy, and makes ops on the storage run at once. */
     public static native long storagePin(long handle);
 
+    /** Maps the start of a file for reading and writing. The path ends with a zero byte. */
+    public static native long mapFile(byte[] path, long bytes);
+
+    public static native void unmapFile(long address, long bytes);
+
     public static native double getDouble(long handle, int type, long index);
 
     public static native long getLong(long handle, int type, long index);

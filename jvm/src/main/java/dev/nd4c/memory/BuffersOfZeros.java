@@ -5,7 +5,7 @@ import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.buffer.factory.DataBufferFactory;
 import org.nd4j.linalg.api.memory.MemoryWorkspace;
 
-/** The factory's overloads that take a length. Zeros are free, so {@code initialize} is unused. */
+/** The factory's overloads that take a length. Outside a workspace, zeros are free. */
 abstract class BuffersOfZeros implements DataBufferFactory {
     /** The part of a new buffer that starts at {@code offset}. */
     static DataBuffer from(long offset, Nd4cBuffer whole) {
@@ -39,7 +39,7 @@ abstract class BuffersOfZeros implements DataBufferFactory {
 
     @Override
     public DataBuffer createDouble(long length, boolean initialize, MemoryWorkspace workspace) {
-        return Nd4cBuffer.zeros(DataType.DOUBLE, length, workspace);
+        return Nd4cBuffer.create(DataType.DOUBLE, length, initialize, workspace);
     }
 
     @Override
@@ -54,7 +54,7 @@ abstract class BuffersOfZeros implements DataBufferFactory {
 
     @Override
     public DataBuffer createFloat(long length, boolean initialize, MemoryWorkspace workspace) {
-        return Nd4cBuffer.zeros(DataType.FLOAT, length, workspace);
+        return Nd4cBuffer.create(DataType.FLOAT, length, initialize, workspace);
     }
 
     @Override
@@ -144,42 +144,42 @@ abstract class BuffersOfZeros implements DataBufferFactory {
 
     @Override
     public DataBuffer createBFloat16(long length, boolean initialize, MemoryWorkspace workspace) {
-        return Nd4cBuffer.zeros(DataType.BFLOAT16, length, workspace);
+        return Nd4cBuffer.create(DataType.BFLOAT16, length, initialize, workspace);
     }
 
     @Override
     public DataBuffer createByte(long length, boolean initialize, MemoryWorkspace workspace) {
-        return Nd4cBuffer.zeros(DataType.INT8, length, workspace);
+        return Nd4cBuffer.create(DataType.INT8, length, initialize, workspace);
     }
 
     @Override
     public DataBuffer createShort(long length, boolean initialize, MemoryWorkspace workspace) {
-        return Nd4cBuffer.zeros(DataType.INT16, length, workspace);
+        return Nd4cBuffer.create(DataType.INT16, length, initialize, workspace);
     }
 
     @Override
     public DataBuffer createBool(long length, boolean initialize, MemoryWorkspace workspace) {
-        return Nd4cBuffer.zeros(DataType.BOOL, length, workspace);
+        return Nd4cBuffer.create(DataType.BOOL, length, initialize, workspace);
     }
 
     @Override
     public DataBuffer createUShort(long length, boolean initialize, MemoryWorkspace workspace) {
-        return Nd4cBuffer.zeros(DataType.UINT16, length, workspace);
+        return Nd4cBuffer.create(DataType.UINT16, length, initialize, workspace);
     }
 
     @Override
     public DataBuffer createUInt(long length, boolean initialize, MemoryWorkspace workspace) {
-        return Nd4cBuffer.zeros(DataType.UINT32, length, workspace);
+        return Nd4cBuffer.create(DataType.UINT32, length, initialize, workspace);
     }
 
     @Override
     public DataBuffer createUByte(long length, boolean initialize, MemoryWorkspace workspace) {
-        return Nd4cBuffer.zeros(DataType.UINT8, length, workspace);
+        return Nd4cBuffer.create(DataType.UINT8, length, initialize, workspace);
     }
 
     @Override
     public DataBuffer createULong(long length, boolean initialize, MemoryWorkspace workspace) {
-        return Nd4cBuffer.zeros(DataType.UINT64, length, workspace);
+        return Nd4cBuffer.create(DataType.UINT64, length, initialize, workspace);
     }
 
     @Override
@@ -189,7 +189,7 @@ abstract class BuffersOfZeros implements DataBufferFactory {
 
     @Override
     public DataBuffer createInt(long length, boolean initialize, MemoryWorkspace workspace) {
-        return Nd4cBuffer.zeros(DataType.INT32, length, workspace);
+        return Nd4cBuffer.create(DataType.INT32, length, initialize, workspace);
     }
 
     @Override
@@ -204,7 +204,7 @@ abstract class BuffersOfZeros implements DataBufferFactory {
 
     @Override
     public DataBuffer createLong(long length, boolean initialize, MemoryWorkspace workspace) {
-        return Nd4cBuffer.zeros(DataType.INT64, length, workspace);
+        return Nd4cBuffer.create(DataType.INT64, length, initialize, workspace);
     }
 
     @Override
@@ -219,7 +219,7 @@ abstract class BuffersOfZeros implements DataBufferFactory {
 
     @Override
     public DataBuffer createHalf(long length, boolean initialize, MemoryWorkspace workspace) {
-        return Nd4cBuffer.zeros(DataType.FLOAT16, length, workspace);
+        return Nd4cBuffer.create(DataType.FLOAT16, length, initialize, workspace);
     }
 
     @Override

@@ -8,6 +8,8 @@ import java.io.UncheckedIOException;
 import java.lang.ref.Reference;
 import org.nd4j.linalg.api.buffer.BaseDataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.memory.MemcpyDirection;
+import org.nd4j.linalg.api.ops.performance.PerformanceTracker;
 
 /**
  * The half of a buffer that reads and writes elements from Java. Each access is one native call,
@@ -232,7 +234,11 @@ abstract class HostElements extends BaseDataBuffer {
                     count + " values do not fit in a buffer of length " + length);
         }
         Storage storage = storage();
+        PerformanceTracker tracker = PerformanceTracker.getInstance();
+        long start = tracker.helperStartTransaction();
         Native.write(storage.handle(), stored.toInt(), first, values, given.toInt(), count);
+        tracker.helperRegisterTransaction(
+                0, start, (long) count * stored.width(), MemcpyDirection.HOST_TO_HOST);
         Reference.reachabilityFence(storage);
     }
 

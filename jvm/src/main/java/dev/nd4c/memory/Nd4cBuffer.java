@@ -1,5 +1,6 @@
 package dev.nd4c.memory;
 
+import dev.nd4c.array.Nd4cArray;
 import dev.nd4c.exec.Call;
 import dev.nd4c.exec.Ops;
 import dev.nd4c.jni.Native;
@@ -9,6 +10,7 @@ import org.bytedeco.javacpp.indexer.Indexer;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.memory.MemoryWorkspace;
+import org.nd4j.linalg.compression.CompressedDataBuffer;
 import org.nd4j.linalg.exception.ND4JIllegalStateException;
 import org.nd4j.linalg.factory.Nd4j;
 
@@ -33,21 +35,44 @@ public final class Nd4cBuffer extends HostElements {
 
     /** A buffer of zeros. The workspace may be null. */
     public static Nd4cBuffer zeros(DataType type, long length, MemoryWorkspace workspace) {
-        return new Nd4cBuffer(
-                Storage.create(bytes(type, length), workspace), type, length, workspace);
+        return create(type, length, true, workspace);
+    }
+
+    /** As {@link #zeros}, but over a mapped file only {@code initialize} clears the elements. */
+    public static Nd4cBuffer create(
+            DataType type, long length, boolean initialize, MemoryWorkspace workspace) {
+        Storage storage = Storage.create(bytes(type, length), initialize, workspace);
+        return new Nd4cBuffer(storage, type, length, workspace);
     }
 
     /** Takes over a storage that an op made. The workspace may be null. */
     public static Nd4cBuffer adopt(
             long handle, DataType type, long length, MemoryWorkspace workspace) {
+        if (workspace instanceof Nd4cWorkspace && ((Nd4cWorkspace) workspace).file() != null) {
+            try (Nd4cBuffer made = adopt(handle, type, length, null)) {
+                Nd4cBuffer inFile = create(type, length, false, workspace);
+                inFile.copyFrom(made, length);
+                return inFile;
+            }
+        }
         return new Nd4cBuffer(
                 Storage.adopt(handle, bytes(type, length), workspace), type, length, workspace);
     }
 
     /** Shares a program's own memory. */
-    static Nd4cBuffer wrap(Pointer memory, DataType type, long length) {
+    public static Nd4cBuffer wrap(Pointer memory, DataType type, long length) {
         Storage shared = Storage.wrap(memory.address(), bytes(type, length), memory);
         return new Nd4cBuffer(shared, type, length, null);
+    }
+
+    /** Shares the bytes of a compressed buffer, as {@code length} elements of a type. */
+    public static Nd4cBuffer unpack(CompressedDataBuffer source, DataType type, long length) {
+        long packed = source.getCompressionDescriptor().getCompressedLength();
+        if (bytes(type, length) > packed) {
+            throw new IllegalArgumentException("A compressed buffer of " + packed
+                    + " bytes does not hold " + length + " elements of type " + type);
+        }
+        return wrap(source.addressPointer(), type, length);
     }
 
     /** A view of {@code count} elements, from element {@code first} of the storage. */
@@ -77,7 +102,7 @@ public final class Nd4cBuffer extends HostElements {
     }
 
     /** Records a copy of the first {@code count} elements of another buffer. */
-    void copyFrom(Nd4cBuffer source, long count) {
+    public void copyFrom(Nd4cBuffer source, long count) {
         long[] shape = {count};
         long[] strides = {1};
         Call.of(Ops.COPY).input(source, shape, strides).output(this, shape, strides).run();
@@ -99,6 +124,14 @@ public final class Nd4cBuffer extends HostElements {
         }
     }
 
+    @Override
+    public void assign(Number value, long first) {
+        if (first < length) {
+            Nd4cArray.dense(view(offset + first, length - first), new long[] {length - first}, 'c')
+                    .assign(type == DataType.BOOL && value.doubleValue() != 0 ? 1 : value);
+        }
+    }
+
     /** Moves to a new storage. Views made before keep the old one. */
     @Override
     public DataBuffer reallocate(long newLength) {
@@ -115,7 +148,7 @@ public final class Nd4cBuffer extends HostElements {
         type = streamType;
         initTypeAndSize();
         if (storage == null || storage.bytes() < bytes(type, offset + length)) {
-            becomeRootOf(Storage.create(bytes(type, length), parentWorkspace));
+            becomeRootOf(Storage.create(bytes(type, length), true, parentWorkspace));
         }
     }
 

@@ -31,7 +31,7 @@ public final class Nd4cBufferFactory extends BuffersOfValues {
     @Override
     public DataBuffer create(
             DataType type, long length, boolean initialize, MemoryWorkspace workspace) {
-        return Nd4cBuffer.zeros(type, length, workspace);
+        return Nd4cBuffer.create(type, length, initialize, workspace);
     }
 
     @Override
@@ -90,7 +90,7 @@ public final class Nd4cBufferFactory extends BuffersOfValues {
 
     @Override
     public DataBuffer createSame(DataBuffer like, boolean initialize, MemoryWorkspace workspace) {
-        return Nd4cBuffer.zeros(like.dataType(), like.length(), workspace);
+        return Nd4cBuffer.create(like.dataType(), like.length(), initialize, workspace);
     }
 
     @Override

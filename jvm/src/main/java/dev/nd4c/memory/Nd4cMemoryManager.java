@@ -4,9 +4,13 @@ import java.util.Collections;
 import java.util.Map;
 import org.bytedeco.javacpp.Pointer;
 import org.nd4j.linalg.api.buffer.DataBuffer;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.memory.AllocationsTracker;
 import org.nd4j.linalg.api.memory.BasicMemoryManager;
+import org.nd4j.linalg.api.memory.enums.AllocationKind;
 import org.nd4j.linalg.api.memory.enums.MemoryKind;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.compression.CompressedDataBuffer;
 
 /** Raw host memory for programs, and copies that are recorded like any other op. */
 public class Nd4cMemoryManager extends BasicMemoryManager {
@@ -29,8 +33,33 @@ public class Nd4cMemoryManager extends BasicMemoryManager {
     public void memcpy(DataBuffer target, DataBuffer source) {
         if (target instanceof Nd4cBuffer && source instanceof Nd4cBuffer) {
             ((Nd4cBuffer) target).copyFrom((Nd4cBuffer) source, source.length());
+        } else if (target instanceof Nd4cBuffer && source instanceof CompressedDataBuffer) {
+            restore((Nd4cBuffer) target, (CompressedDataBuffer) source);
+        } else if (target instanceof CompressedDataBuffer && source instanceof Nd4cBuffer) {
+            pack((CompressedDataBuffer) target, (Nd4cBuffer) source);
         } else {
             super.memcpy(target, source);
+        }
+    }
+
+    /** ND4J's NOOP compressor leaves the packed length unset, so a saved array would be lost. */
+    private static void pack(CompressedDataBuffer target, Nd4cBuffer source) {
+        Pointer bytes = target.addressPointer();
+        target.getCompressionDescriptor().setCompressedLength(bytes.capacity() * bytes.sizeof());
+        try (Nd4cBuffer packed = Nd4cBuffer.unpack(target, source.dataType(), source.length())) {
+            packed.copyFrom(source, source.length());
+        }
+    }
+
+    /** It also copies back into a buffer of the default type, whatever it packed. */
+    private static void restore(Nd4cBuffer target, CompressedDataBuffer source) {
+        DataType type = source.getCompressionDescriptor().getOriginalDataType();
+        if (type == null) {
+            type = source.getElementSize() == Double.BYTES ? DataType.DOUBLE : DataType.FLOAT;
+        }
+        target.pointerIndexerByCurrentType(type);
+        try (Nd4cBuffer packed = Nd4cBuffer.unpack(source, type, source.length())) {
+            target.copyFrom(packed, source.length());
         }
     }
 
@@ -50,8 +79,10 @@ public class Nd4cMemoryManager extends BasicMemoryManager {
         return Collections.emptyMap();
     }
 
+    /** As on stock, a workspace counts with its whole size. */
     @Override
     public long allocatedMemory(Integer device) {
-        return Reclaimer.reserved();
+        return Reclaimer.reserved()
+                + AllocationsTracker.getInstance().bytesOnDevice(AllocationKind.WORKSPACE, device);
     }
 }

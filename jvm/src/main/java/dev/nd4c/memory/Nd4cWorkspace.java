@@ -7,10 +7,13 @@ import java.util.Arrays;
 import java.util.List;
 import org.bytedeco.javacpp.Pointer;
 import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.memory.AllocationsTracker;
 import org.nd4j.linalg.api.memory.Deallocator;
 import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.api.memory.abstracts.Nd4jWorkspace;
 import org.nd4j.linalg.api.memory.conf.WorkspaceConfiguration;
+import org.nd4j.linalg.api.memory.enums.AllocationKind;
+import org.nd4j.linalg.api.memory.enums.LocationPolicy;
 import org.nd4j.linalg.api.memory.enums.MemoryKind;
 import org.nd4j.linalg.api.memory.pointers.PagedPointer;
 import org.nd4j.linalg.api.memory.pointers.PointersPair;
@@ -24,6 +27,8 @@ import org.nd4j.linalg.api.memory.pointers.PointersPair;
  * size spills its first cycle, which is freed on leaving the scope, so it releases there. One with
  * an initial size keeps its arrays readable until it is entered again. Arrays of a circular
  * workspace outlive its scopes, and are left to the garbage collector.
+ *
+ * <p>A workspace that maps a file is the exception: its arrays lie in the file, where stock's do.
  */
 public final class Nd4cWorkspace extends Nd4jWorkspace {
     private static final Cleaner CLEANER = Cleaner.create();
@@ -33,6 +38,9 @@ public final class Nd4cWorkspace extends Nd4jWorkspace {
     /** The storages behind {@link #alloc}, whose callers hold only an address. */
     private final List<Storage> rawBlocks = new ArrayList<>();
     private boolean accounting;
+    // No initial values: the base class's constructor calls init() before they would be assigned.
+    private MappedFile file;
+    private long trackedBytes;
 
     Nd4cWorkspace(WorkspaceConfiguration configuration, String id) {
         super(configuration, id);
@@ -41,20 +49,30 @@ public final class Nd4cWorkspace extends Nd4jWorkspace {
         CLEANER.register(this, handles::release);
     }
 
-    /** Enters an allocation in the books, and throws if the policies refuse it. */
-    void account(long bytes) {
+    /**
+     * Enters an allocation in the books, and throws if the policies refuse it. Returns its address
+     * in the workspace's file, or 0 if it has no place there.
+     */
+    long account(long bytes) {
         // ND4J's allocator would wrap around forever on a block larger than a circular workspace.
+        long aligned = bytes + Math.floorMod(-bytes, alignmentBase);
         boolean neverFits = workspaceType == Type.CIRCULAR && currentSize.get() > 0
-                && bytes + alignmentBase > currentSize.get() && initialBlockSize.get() == 0;
+                && aligned > currentSize.get() && initialBlockSize.get() == 0;
         if (neverFits) {
-            return;
+            return 0;
         }
         accounting = true;
         try {
-            super.alloc(bytes, MemoryKind.HOST, DataType.INT8, false);
+            long address = super.alloc(bytes, MemoryKind.HOST, DataType.INT8, false).address();
+            return file == null ? 0 : address;
         } finally {
             accounting = false;
         }
+    }
+
+    /** Null unless the workspace maps a file. */
+    MappedFile file() {
+        return file;
     }
 
     boolean ownsStorages() {
@@ -71,7 +89,7 @@ public final class Nd4cWorkspace extends Nd4jWorkspace {
             // The allocator calls itself once a circular workspace has wrapped around.
             return super.alloc(bytes, kind, type, false);
         }
-        Storage block = Storage.create(bytes, this);
+        Storage block = Storage.create(bytes, initialize, this);
         rawBlocks.add(block);
         Pointer address = new PagedPointer(Native.storagePin(block.handle()));
         return new PagedPointer(address, bytes / Math.max(1, type.width()));
@@ -91,7 +109,7 @@ public final class Nd4cWorkspace extends Nd4jWorkspace {
     public void close() {
         long cycle = getCyclesCount();
         Commits.skipDuring(super::close);
-        boolean learns = workspaceConfiguration.getInitialSize() == 0;
+        boolean learns = workspaceConfiguration.getInitialSize() == 0 && file == null;
         if (getCyclesCount() != cycle && learns && ownsStorages()) {
             releaseStorages();
         }
@@ -100,6 +118,8 @@ public final class Nd4cWorkspace extends Nd4jWorkspace {
     @Override
     public void destroyWorkspace(boolean extended) {
         currentSize.set(0);
+        track(0);
+        file = null;
         reset();
         if (extended) {
             clearExternalAllocations();
@@ -111,10 +131,15 @@ public final class Nd4cWorkspace extends Nd4jWorkspace {
     @Override
     protected void init() {
         super.init();
-        workspace.setHostPointer(new PagedPointer(0));
-        if (currentSize.get() > 0) {
+        if (workspaceConfiguration.getPolicyLocation() == LocationPolicy.MMAP) {
+            file = new MappedFile(tempFile);
+            // Without an initial size, the workspace is as large as the file.
+            currentSize.compareAndSet(0, file.bytes());
+        } else if (currentSize.get() > 0) {
             isInit.set(true);
+            track(currentSize.get());
         }
+        workspace.setHostPointer(new PagedPointer(file == null ? 0 : file.address()));
     }
 
     @Override
@@ -161,6 +186,14 @@ public final class Nd4cWorkspace extends Nd4jWorkspace {
     @Override
     public int targetDevice() {
         return 0;
+    }
+
+    /** Tells ND4J's tracker the size of this workspace. */
+    private void track(long bytes) {
+        AllocationsTracker tracker = AllocationsTracker.getInstance();
+        tracker.markReleased(AllocationKind.WORKSPACE, 0, trackedBytes);
+        tracker.markAllocated(AllocationKind.WORKSPACE, 0, bytes);
+        trackedBytes = bytes;
     }
 
     private void releaseStorages() {

@@ -4,7 +4,6 @@ import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.api.memory.abstracts.DummyWorkspace;
 import org.nd4j.linalg.api.memory.conf.WorkspaceConfiguration;
 import org.nd4j.linalg.api.memory.enums.DebugMode;
-import org.nd4j.linalg.api.memory.enums.LocationPolicy;
 import org.nd4j.linalg.api.memory.provider.BasicWorkspaceManager;
 
 /** Creates each thread's workspaces. */
@@ -34,9 +33,6 @@ public final class Nd4cWorkspaceManager extends BasicWorkspaceManager {
 
     @Override
     public MemoryWorkspace createNewWorkspace(WorkspaceConfiguration configuration, String id) {
-        if (configuration.getPolicyLocation() == LocationPolicy.MMAP) {
-            throw new UnsupportedOperationException("nd4c does not map workspaces to files");
-        }
         MemoryWorkspace workspace = mode == DebugMode.BYPASS_EVERYTHING ? new DummyWorkspace()
                 : new Nd4cWorkspace(configuration, id);
         setWorkspaceForCurrentThread(workspace, id);

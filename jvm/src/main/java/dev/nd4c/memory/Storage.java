@@ -2,7 +2,9 @@ package dev.nd4c.memory;
 
 import dev.nd4c.jni.Native;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.bytedeco.javacpp.Pointer;
 import org.nd4j.linalg.api.memory.MemoryWorkspace;
+import org.nd4j.linalg.api.memory.pointers.PagedPointer;
 
 /**
  * A block of the runtime's memory, which any number of buffers view. It is released by its
@@ -21,17 +23,46 @@ public final class Storage {
         this.bytes = bytes;
     }
 
-    /** Creates a storage of zeros. The workspace may be null. */
-    static Storage create(long bytes, MemoryWorkspace workspace) {
-        return adopt(Native.storageCreate(bytes), bytes, workspace);
+    /**
+     * Creates a storage of zeros. The workspace may be null. In one that maps a file, a storage
+     * that is not to be initialized holds what the file held.
+     */
+    static Storage create(long bytes, boolean initialize, MemoryWorkspace workspace) {
+        long address = account(bytes, workspace);
+        if (address == 0) {
+            return own(Native.storageCreate(bytes), bytes, workspace);
+        }
+        Nd4cWorkspace mapped = (Nd4cWorkspace) workspace;
+        Storage storage = wrap(address, bytes, mapped.file());
+        if (initialize) {
+            Pointer.memset(new PagedPointer(address), 0, bytes);
+        }
+        if (mapped.ownsStorages()) {
+            mapped.own(storage.handle, 0);
+        }
+        return storage;
     }
 
-    /** Takes over a handle from the runtime, and releases it if there is no room for it. */
+    /**
+     * Takes over a handle from the runtime, and releases it if there is no room for it. The
+     * workspace may be null, and does not map a file.
+     */
     static Storage adopt(long handle, long bytes, MemoryWorkspace workspace) {
         try {
-            if (workspace instanceof Nd4cWorkspace) {
-                ((Nd4cWorkspace) workspace).account(bytes);
-            }
+            account(bytes, workspace);
+        } catch (RuntimeException e) {
+            Native.storageRelease(handle);
+            throw e;
+        }
+        return own(handle, bytes, workspace);
+    }
+
+    private static long account(long bytes, MemoryWorkspace workspace) {
+        return workspace instanceof Nd4cWorkspace ? ((Nd4cWorkspace) workspace).account(bytes) : 0;
+    }
+
+    private static Storage own(long handle, long bytes, MemoryWorkspace workspace) {
+        try {
             Reclaimer.reserve(bytes);
         } catch (RuntimeException e) {
             Native.storageRelease(handle);

@@ -1,0 +1,223 @@
+package dev.nd4c.array;
+
+import dev.nd4c.memory.Nd4cBuffer;
+import java.util.Arrays;
+import org.nd4j.common.util.ArrayUtil;
+import org.nd4j.linalg.api.ndarray.BaseNDArray;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.shape.Shape;
+import org.nd4j.linalg.exception.ND4JIllegalStateException;
+import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.indexing.INDArrayIndex;
+import org.nd4j.linalg.indexing.SpecifiedIndex;
+
+/**
+ * The methods of an array that take indices. Each index is checked against its axis, and a negative
+ * one counts from the end. As on stock, an element's index along an axis of size 1 is ignored. The
+ * base class still gets the calls whose number of indices does not match the rank, to which it
+ * gives meanings of its own.
+ */
+abstract class IndexedArray extends BaseNDArray {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    public double getDouble(long index) {
+        long position = position(index);
+        return data.getDouble(position);
+    }
+
+    @Override
+    public long getLong(long index) {
+        long position = position(index);
+        return data.getLong(position);
+    }
+
+    @Override
+    public INDArray putScalar(long index, double value) {
+        return putAt(position(index), value);
+    }
+
+    @Override
+    public double getDouble(long... indices) {
+        if (indices.length != rank()) {
+            return super.getDouble(indices);
+        }
+        long position = position(indices);
+        return data.getDouble(position);
+    }
+
+    @Override
+    public double getDouble(int... indices) {
+        return indices.length == rank() ? getDouble(ArrayUtil.toLongArray(indices))
+                : super.getDouble(indices);
+    }
+
+    @Override
+    public long getLong(long... indices) {
+        if (indices.length != rank() || isScalar()) {
+            return super.getLong(indices);
+        }
+        long position = position(indices);
+        return data.getLong(position);
+    }
+
+    @Override
+    public Number getNumber(long... indices) {
+        return isR() ? (Number) getDouble(indices) : (Number) getLong(indices);
+    }
+
+    @Override
+    public INDArray putScalar(long[] indices, double value) {
+        return indices.length == rank() ? putAt(position(indices), value)
+                : super.putScalar(indices, value);
+    }
+
+    @Override
+    public INDArray putScalar(int[] indices, double value) {
+        return putScalar(ArrayUtil.toLongArray(indices), value);
+    }
+
+    @Override
+    public INDArray putScalar(long row, long column, double value) {
+        return rank() == 2 ? putAt(position(new long[] {row, column}), value)
+                : super.putScalar(row, column, value);
+    }
+
+    @Override
+    public INDArray putScalar(long first, long second, long third, double value) {
+        return rank() == 3 ? putAt(position(new long[] {first, second, third}), value)
+                : super.putScalar(first, second, third, value);
+    }
+
+    @Override
+    public INDArray putScalar(long first, long second, long third, long fourth, double value) {
+        return rank() == 4 ? putAt(position(new long[] {first, second, third, fourth}), value)
+                : super.putScalar(first, second, third, fourth, value);
+    }
+
+    @Override
+    public INDArray put(int[] indices, INDArray element) {
+        if (indices.length != rank() || !element.isScalar()) {
+            return super.put(indices, element);
+        }
+        getScalar(indices).assign(element);
+        return this;
+    }
+
+    @Override
+    public INDArray put(INDArrayIndex[] indices, Number element) {
+        INDArray chosen = get(indices).assign(element);
+        // A list of positions gives a copy.
+        boolean copied = Arrays.stream(indices).anyMatch(SpecifiedIndex.class::isInstance);
+        return copied ? put(indices, chosen) : this;
+    }
+
+    @Override
+    public INDArray getScalar(int[] indices) {
+        return getScalar(ArrayUtil.toLongArray(indices));
+    }
+
+    /** The base class forgets a view's offset. */
+    @Override
+    public INDArray getScalar(long... indices) {
+        if (indices.length != rank()) {
+            throw new ND4JIllegalStateException(
+                    indices.length + " indices do not suit an array of rank " + rank());
+        }
+        long position = position(indices);
+        return Nd4cArray.dense(((Nd4cBuffer) data).view(offset() + position, 1), new long[0], 'c');
+    }
+
+    /** The base class returns an empty array for some parts of a view. */
+    @Override
+    public INDArray get(INDArrayIndex... indices) {
+        Nd4j.getCompressor().autoDecompress(this);
+        INDArray view = Selection.view(this, indices);
+        return view != null ? view : super.get(indices);
+    }
+
+    @Override
+    public INDArray slice(long index) {
+        return super.slice(index < 0 ? index + size(0) : index);
+    }
+
+    @Override
+    public INDArray slice(long index, int axis) {
+        return super.slice(index < 0 ? index + size(axis) : index, axis < 0 ? axis + rank() : axis);
+    }
+
+    @Override
+    public INDArray getRows(int... rows) {
+        return isMatrix() && rows.length > 0 ? Nd4j.pullRows(this, 1, rows) : super.getRows(rows);
+    }
+
+    @Override
+    public INDArray getColumns(int... columns) {
+        return isMatrix() && !isVector() && columns.length > 0 ? Nd4j.pullRows(this, 0, columns)
+                : super.getColumns(columns);
+    }
+
+    /** Finds the one offset that is wanted, where the base class lists them all. */
+    @Override
+    public INDArray tensorAlongDimension(long index, int... axes) {
+        boolean vector = rank() == 2 && (shape()[0] == 1 || shape()[1] == 1);
+        if (axes == null || Shape.wholeArrayDimension(axes) || axes.length >= rank() || isEmpty()
+                || vector) {
+            return super.tensorAlongDimension(index, axes);
+        }
+        Nd4j.getCompressor().autoDecompress(this);
+        return new Subarrays(this, axes.length == 1 ? axes : Shape.uniquify(axes)).get(index);
+    }
+
+    private INDArray putAt(long position, double value) {
+        if (isB() && value != 0 && value != 1) {
+            throw new IllegalArgumentException("A boolean array takes 0 or 1, not " + value);
+        }
+        data.put(position, value);
+        return this;
+    }
+
+    /** The place in the buffer of an element that is counted in the array's own order. */
+    private long position(long index) {
+        prepareAccess();
+        long rest = index < 0 ? index + length() : index;
+        if (rest < 0 || rest >= length()) {
+            throw new IllegalArgumentException(
+                    "The index " + index + " lies outside an array of length " + length());
+        }
+        long position = 0;
+        for (int step = 0; rest > 0; step++) {
+            int axis = ordering() == 'c' ? rank() - 1 - step : step;
+            position += rest % shape()[axis] * stride()[axis];
+            rest /= shape()[axis];
+        }
+        return position;
+    }
+
+    private long position(long[] indices) {
+        prepareAccess();
+        long position = 0;
+        for (int axis = 0; axis < indices.length; axis++) {
+            if (shape()[axis] == 1 && rank() > 1) {
+                continue;
+            }
+            long index = indices[axis] < 0 ? indices[axis] + shape()[axis] : indices[axis];
+            if (index < 0 || index >= shape()[axis]) {
+                throw new IllegalArgumentException("The indices " + Arrays.toString(indices)
+                        + " lie outside the shape " + Arrays.toString(shape()));
+            }
+            position += index * stride()[axis];
+        }
+        return position;
+    }
+
+    /** It may replace the buffer, so a position is found before the buffer is asked for. */
+    private void prepareAccess() {
+        if (isEmpty()) {
+            throw new IllegalStateException("An empty array has no elements to get or put");
+        }
+        if (isCompressed()) {
+            Nd4j.getCompressor().decompressi(this);
+        }
+    }
+}

@@ -1,0 +1,57 @@
+package dev.nd4c.exec;
+
+import org.apache.commons.lang3.reflect.FieldUtils;
+import org.nd4j.linalg.api.ops.Op;
+import org.nd4j.linalg.api.ops.ReduceOp;
+import org.nd4j.linalg.api.ops.impl.reduce.floating.Norm1;
+import org.nd4j.linalg.api.ops.impl.reduce.floating.Norm2;
+import org.nd4j.linalg.api.ops.impl.reduce.floating.NormMax;
+import org.nd4j.linalg.api.ops.impl.scalar.comparison.ScalarSetValue;
+import org.nd4j.linalg.api.ops.impl.summarystats.Variance;
+import org.nd4j.linalg.api.ops.impl.transforms.comparison.Eps;
+import org.nd4j.linalg.api.ops.impl.transforms.strict.Stabilize;
+import org.nd4j.linalg.api.shape.Shape;
+
+/** The numbered ops whose classes, or whose callers, do not say what they mean. */
+final class Quirks {
+    private static final int SCALAR_MAXIMUM = 6;
+    private static final String LINE_SEARCH =
+            "org.deeplearning4j.optimize.solvers.BackTrackLineSearch";
+
+    private Quirks() {
+    }
+
+    /** {@code ScalarSetValue} sets only what is less, but has the number of the plain set. */
+    static int number(Op op) {
+        return op instanceof ScalarSetValue ? SCALAR_MAXIMUM : op.opNum();
+    }
+
+    /** {@code Stabilize} keeps its factor in a field, and never passes it on. */
+    static Object[] extraArguments(Op op) {
+        if (!(op instanceof Stabilize)) {
+            return op.extraArgs();
+        }
+        try {
+            return new Object[] {FieldUtils.readField(op, "k", true)};
+        } catch (IllegalAccessException e) {
+            throw new IllegalStateException("stabilize: cannot read k", e);
+        }
+    }
+
+    /** Stock's norms and variances keep a row or column's shape if they fold its short axis. */
+    static boolean keepsShape(ReduceOp op, long[] reduced) {
+        boolean keeps = op instanceof Norm1 || op instanceof Norm2 || op instanceof NormMax
+                || op instanceof Variance;
+        return keeps && op.x().isVector() && op.x().length() > 1
+                && op.x().length() == Shape.lengthOf(reduced);
+    }
+
+    /**
+     * Stock's {@code Eps} tests whether x is finite. DL4J's line search gives up unless it is true
+     * everywhere, so under a real comparison no search would ever take a step.
+     */
+    static boolean ignoresY(Op op) {
+        return op instanceof Eps && StackWalker.getInstance().walk(frames ->
+                frames.anyMatch(frame -> frame.getClassName().equals(LINE_SEARCH)));
+    }
+}

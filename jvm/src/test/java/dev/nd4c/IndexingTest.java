@@ -1,0 +1,63 @@
+package dev.nd4c;
+
+import static dev.nd4c.Fixtures.assertElements;
+import static dev.nd4c.Fixtures.assertRefused;
+import static dev.nd4c.Fixtures.counting;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.nd4j.linalg.indexing.NDArrayIndex.all;
+import static org.nd4j.linalg.indexing.NDArrayIndex.interval;
+import static org.nd4j.linalg.indexing.NDArrayIndex.point;
+
+import org.junit.jupiter.api.Test;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.indexing.INDArrayIndex;
+import org.nd4j.linalg.indexing.NDArrayIndex;
+
+/** Indices reach the element that they name, or are refused. */
+class IndexingTest {
+    private final INDArray whole = counting('c', 5, 6);
+    private final INDArray block = whole.get(interval(1, 4), interval(1, 5));
+
+    @Test
+    void everyPartOfAViewCanBeSelected() {
+        assertElements(block.slice(2), 20, 21, 22, 23);
+        assertElements(block.get(point(2), interval(0, 2, 4)), 20, 22);
+        assertArrayEquals(new long[] {3, 1}, block.get(all(), NDArrayIndex.newAxis(), point(1))
+                .shape());
+        assertEquals(block.dup().toString(), block.toString());
+    }
+
+    @Test
+    void negativeIndicesCountFromTheEnd() {
+        assertEquals(23, block.getDouble(-1));
+        assertEquals(11, block.getDouble(0, -1));
+        assertElements(block.slice(-1), 20, 21, 22, 23);
+        assertElements(counting('c', 3).putScalar(-1, 0), 1, 2, 0);
+    }
+
+    @Test
+    void anIndexPastAViewDoesNotReachItsParent() {
+        assertRefused(IllegalArgumentException.class, () -> block.getRow(0).putScalar(4, 0), "4");
+        INDArray cube = whole.reshape(5, 3, 2);
+        assertRefused(IllegalArgumentException.class, () -> cube.putScalar(0, 3, 0, 0), "0, 3, 0");
+        assertEquals(counting('c', 5, 6), whole);
+    }
+
+    @Test
+    void anAxisOfSizeOneTakesAnyIndex() {
+        assertEquals(2, counting('c', 3, 1).getDouble(1, 5));
+    }
+
+    @Test
+    void aNumberIsPutAtListedPositions() {
+        INDArrayIndex[] corners = {NDArrayIndex.indices(0, 2), all()};
+        assertElements(counting('f', 3, 2).put(corners, 0), 0, 0, 3, 4, 0, 0);
+    }
+
+    @Test
+    void zerosHaveRoomForTheirOffset() {
+        assertElements(Nd4j.zeros(new int[] {2, 2}, new int[] {2, 1}, 3).addi(1), 1, 1, 1, 1);
+    }
+}
