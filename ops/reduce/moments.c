@@ -1,4 +1,6 @@
 /* The ops on means and variances. */
+#include "ops/reduce/moments.h"
+
 #include "ops/arguments.h"
 #include "ops/elementwise/broadcasting.h"
 #include "ops/reduce/statistics.h"
@@ -47,21 +49,24 @@ ND_OP(normalize_moments, .summary = "The mean and variance that sufficient stati
       .inputs = "count sum squares", .outputs = "mean variance", .reals = "[shift]",
       .types = ND_NUMBERS);
 
-typedef struct standardized {
-    nd_value scores;
-    nd_value scale; /* 1 / the standard deviation, or 0 where that is 0 */
-} standardized;
-
-static standardized standard_scores(nd_call *c, nd_value x, nd_axes axes) {
+nd_standardized nd_standardize(nd_call *c, nd_value x, nd_axes axes) {
     nd_value deviations = nd_deviations(c, x, axes);
     nd_value variance = nd_mean(c, nd_unary(c, ND_F_SQUARE, deviations), axes);
     nd_value scale = nd_where(c, variance, nd_unary(c, ND_F_RSQRT, variance), nd_real(c, 0));
-    return (standardized){nd_mul(c, deviations, scale), scale};
+    return (nd_standardized){nd_mul(c, deviations, scale), scale};
+}
+
+nd_value nd_standardize_gradient(nd_call *c, nd_standardized forward, nd_value gradient,
+                                 nd_axes axes) {
+    nd_value stretch =
+        nd_mul(c, forward.scores, nd_mean(c, nd_mul(c, gradient, forward.scores), axes));
+    nd_value centred = nd_sub(c, gradient, nd_mean(c, gradient, axes));
+    return nd_mul(c, nd_sub(c, centred, stretch), forward.scale);
 }
 
 static void standardize(nd_call *c) {
     nd_axes axes = nd_axis_set(c, nd_input_or_integers(c, 1, 0), c->in[0]->rank);
-    nd_return(c, standard_scores(c, c->in[0], axes).scores);
+    nd_return(c, nd_standardize(c, c->in[0], axes).scores);
 }
 ND_OP(standardize,
       .summary = "(input - mean) / standard deviation along some axes, and 0 where it is constant.",
@@ -72,11 +77,7 @@ static void standardize_bp(nd_call *c) {
     nd_integers list = c->input_count > 2 ? nd_integers_of(c, 1) : nd_integers_from(c, 0);
     nd_axes axes = nd_axis_set(c, list, c->in[0]->rank);
     nd_value gradient = nd_incoming_gradient(c, c->input_count - 1, c->in[0]);
-    standardized forward = standard_scores(c, c->in[0], axes);
-    nd_value stretch =
-        nd_mul(c, forward.scores, nd_mean(c, nd_mul(c, gradient, forward.scores), axes));
-    nd_value centred = nd_sub(c, gradient, nd_mean(c, gradient, axes));
-    nd_return(c, nd_mul(c, nd_sub(c, centred, stretch), forward.scale));
+    nd_return(c, nd_standardize_gradient(c, nd_standardize(c, c->in[0], axes), gradient, axes));
 }
 ND_OP(standardize_bp, .summary = "The gradient of standardize.",
       .inputs = "input axes_or_gradient [gradient]", .outputs = "input_gradient",
