@@ -1,0 +1,94 @@
+/* The LSTM and its gradient, which every LSTM op translates to. All values have one float type.
+ *
+ *     sums   = x input_weights + output recurrent_weights + bias, in four parts
+ *     cell   = forget * cell + input * candidate
+ *     output = output gate * squash(cell)
+ */
+#ifndef ND_OPS_RECURRENT_LSTM_H
+#define ND_OPS_RECURRENT_LSTM_H
+
+#include "ops/recurrent/activation.h"
+#include "ops/recurrent/sequence.h"
+
+/* The gates with peepholes come first, in the order of lstmLayer's peephole weights. */
+enum {
+    ND_INPUT_GATE,
+    ND_FORGET_GATE,
+    ND_OUTPUT_GATE,
+    ND_CANDIDATE,
+    ND_LSTM_PARTS,
+    ND_PEEPHOLES = ND_CANDIDATE
+};
+
+typedef struct nd_lstm {
+    nd_value input_weights;           /* [features, 4 units] */
+    nd_value recurrent_weights;       /* [outputs, 4 units] */
+    nd_value bias;                    /* [4 units], or NULL */
+    nd_value peepholes[ND_PEEPHOLES]; /* each [units], or all NULL */
+    nd_value projection;              /* [units, outputs], or NULL. It has no gradient. */
+    int places[ND_LSTM_PARTS];        /* which quarter of the sums each part is */
+    nd_activation gate;
+    nd_activation candidate;
+    nd_activation squash;
+    double forget_bias;
+    double cell_clip; /* 0 is none */
+    double projection_clip;
+} nd_lstm;
+
+/* One pass over a sequence. Both kinds of mask are [time, batch, 1], or NULL. */
+typedef struct nd_lstm_pass {
+    nd_value input;
+    nd_value active; /* where it is false, the state stays as it is */
+    nd_value scale;  /* multiplies the new output and cell */
+
+    nd_value sums;
+    nd_value outputs; /* a history, as is the next */
+    nd_value cells;
+} nd_lstm_pass;
+
+typedef struct nd_lstm_state {
+    nd_value output;
+    nd_value cell;
+} nd_lstm_state;
+
+/* What a step works out from its sums and the cell before it. */
+typedef struct nd_lstm_step {
+    nd_value arguments[ND_LSTM_PARTS]; /* of the activations */
+    nd_value parts[ND_LSTM_PARTS];
+    nd_value cell;
+    nd_value squashed;
+    nd_value output;
+} nd_lstm_step;
+
+typedef struct nd_lstm_gradients {
+    nd_value input;
+    nd_value input_weights;
+    nd_value recurrent_weights;
+    nd_value bias;
+    nd_value peepholes; /* [3 units], or NULL */
+    nd_lstm_state initial;
+} nd_lstm_gradients;
+
+/* An LSTM without weights, with the usual activations and with the parts in the order input,
+ * forget, candidate, output. */
+nd_lstm nd_usual_lstm(void);
+
+/* Reads three activations from the integer arguments at `first`, and their parameters from the
+ * real arguments at `first_real`. */
+void nd_read_lstm_activations(nd_call *c, nd_lstm *lstm, int first, int first_real);
+
+/* Splits a vector of [3 units]. */
+void nd_set_peepholes(nd_call *c, nd_lstm *lstm, nd_value peepholes);
+
+/* The leading axes are free, so this also gives all the steps of a finished pass at once. */
+nd_lstm_step nd_take_lstm_step(nd_call *c, const nd_lstm *lstm, nd_value sums, nd_value cell);
+
+/* Fills in the sums and the histories of a pass. */
+void nd_run_lstm(nd_call *c, const nd_lstm *lstm, nd_lstm_state initial, nd_lstm_pass *pass);
+
+/* Goes back through a finished pass, given the gradients for the output after each step and for
+ * the final state. */
+nd_lstm_gradients nd_lstm_backward(nd_call *c, const nd_lstm *lstm, const nd_lstm_pass *pass,
+                                   nd_value gradients, nd_lstm_state final);
+
+#endif
