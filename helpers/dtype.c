@@ -24,16 +24,22 @@ const char *nd_dtype_name(nd_dtype dtype) {
     if (dtype == ND_BOOL) {
         return "bool"; /* a macro in C, so the list cannot spell it */
     }
+    if (dtype == ND_UTF8) {
+        return "utf8";
+    }
     return is_valid(dtype) ? dtypes[dtype].name : "unknown";
 }
 
 size_t nd_dtype_size(nd_dtype dtype) {
+    if (dtype == ND_UTF8) {
+        return sizeof(int64_t);
+    }
     return is_valid(dtype) ? dtypes[dtype].size : 0;
 }
 
 nd_status nd_dtype_find(const char *name, nd_dtype *dtype) {
-    for (nd_dtype each = ND_BOOL; each < ND_DTYPE_COUNT; each++) {
-        if (strcmp(name, nd_dtype_name(each)) == 0) {
+    for (nd_dtype each = ND_BOOL; each <= ND_UTF8; each++) {
+        if (each != ND_DTYPE_COUNT && strcmp(name, nd_dtype_name(each)) == 0) {
             *dtype = each;
             return ND_OK;
         }

@@ -26,7 +26,7 @@ static nd_status check_inside(const nd_array *array) {
 nd_status nd_array_describe(nd_storage *storage, nd_dtype dtype, int rank, const int64_t *shape,
                             const int64_t *strides, int64_t offset, nd_array *array) {
     static const int64_t zeros[ND_MAX_RANK];
-    if ((unsigned)dtype >= ND_DTYPE_COUNT) {
+    if (nd_dtype_size(dtype) == 0) {
         return nd_fail(ND_INVALID_ARGUMENT, "%d is not an element type", (int)dtype);
     }
     *array = (nd_array){.source = ND_UNIFORM, .dtype = dtype, .shape = zeros, .strides = zeros};

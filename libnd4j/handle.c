@@ -1,5 +1,6 @@
 /* The public functions on arrays. */
 #include "libnd4j/compute.h"
+#include "libnd4j/strings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -101,7 +102,37 @@ static void read_elements(nd_call *c) {
     memcpy(job->to, nd_read(c, job->array, job->array->dtype), job->bytes);
 }
 
+static void measure_strings(nd_call *c) {
+    transfer *job = (transfer *)c;
+    job->bytes = nd_packed_size(nd_read_strings(c, job->array), job->array->count);
+}
+
+static void write_strings(nd_call *c) {
+    const transfer *job = (const transfer *)c;
+    nd_write_strings(c, job->array, nd_unpack_strings(c, job->array->count, job->from, job->bytes));
+}
+
+static void read_strings(nd_call *c) {
+    const transfer *job = (const transfer *)c;
+    nd_pack_strings(c, job->array, job->to, job->bytes);
+}
+
+nd_status nd_array_bytes(const nd_array *array, size_t *bytes) {
+    transfer job = {.call.name = "nd_array_bytes", .array = array};
+    job.bytes = (size_t)array->count * nd_dtype_size(array->dtype);
+    if (array->dtype == ND_UTF8) {
+        ND_TRY(nd_call_run(&job.call, measure_strings, NULL));
+    }
+    *bytes = job.bytes;
+    return ND_OK;
+}
+
 nd_status nd_array_write(nd_array *array, const void *elements, size_t bytes) {
+    transfer job = {
+        .call.name = "nd_array_write", .array = array, .from = elements, .bytes = bytes};
+    if (array->dtype == ND_UTF8) {
+        return nd_call_run(&job.call, write_strings, NULL);
+    }
     ND_TRY(check_size(array, bytes));
     if (bytes == 0) {
         return ND_OK;
@@ -112,15 +143,17 @@ nd_status nd_array_write(nd_array *array, const void *elements, size_t bytes) {
         memmove(memory, elements, bytes);
         return ND_OK;
     }
-    transfer job = {.call.name = "nd_array_write", .array = array, .from = elements};
     return nd_call_run(&job.call, write_elements, NULL);
 }
 
 nd_status nd_array_read(const nd_array *array, void *elements, size_t bytes) {
+    transfer job = {.call.name = "nd_array_read", .array = array, .to = elements, .bytes = bytes};
+    if (array->dtype == ND_UTF8) {
+        return nd_call_run(&job.call, read_strings, NULL);
+    }
     ND_TRY(check_size(array, bytes));
     if (bytes == 0) {
         return ND_OK;
     }
-    transfer job = {.call.name = "nd_array_read", .array = array, .to = elements, .bytes = bytes};
     return nd_call_run(&job.call, read_elements, NULL);
 }

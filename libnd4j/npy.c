@@ -200,6 +200,7 @@ typedef struct writing {
 static void write_array(nd_call *c) {
     const writing *job = (const writing *)c;
     nd_value array = job->array;
+    nd_require(c, array->dtype != ND_UTF8, "the array is utf8, but must be bool or a number");
     nd_require(c, codes[array->dtype] != NULL,
                "NumPy has no type for %s; cast the array to float32", nd_dtype_name(array->dtype));
     if (array->rank == 0 && array->count == 0) {

@@ -2,6 +2,7 @@
 #include "libnd4j/compute.h"
 #include "libnd4j/recording.h"
 #include "libnd4j/redirection.h"
+#include "libnd4j/strings.h"
 
 #include <stdlib.h>
 
@@ -27,6 +28,9 @@ void nd_return(nd_call *c, nd_value result) {
 /* The output, seen in the result's shape. */
 static nd_value conform(nd_call *c, int index, nd_value result) {
     nd_value output = c->arguments->outputs[index];
+    nd_require(c, (output->dtype == ND_UTF8) == (result->dtype == ND_UTF8),
+               "output %d is %s, but the result is %s", index, nd_dtype_name(output->dtype),
+               nd_dtype_name(result->dtype));
     if (output->count == result->count &&
         (output->count == 0 || nd_shape_equal(ND_SHAPE_OF(output), ND_SHAPE_OF(result)))) {
         return output;
@@ -104,8 +108,14 @@ static void fill_outputs(nd_call *c) {
             continue;
         }
         nd_require_writable(c, output);
-        if (!write_directly(c, results->items[i], output)) {
+        if (output->dtype != ND_UTF8 && !write_directly(c, results->items[i], output)) {
             nd_assign(c, output, results->items[i]);
+        }
+    }
+    /* Strings are written at once, so they wait until every output has passed. */
+    for (int i = 0; i < results->count; i++) {
+        if (given->outputs[i]->dtype == ND_UTF8) {
+            nd_write_strings(c, given->outputs[i], nd_read_strings(c, results->items[i]));
         }
     }
     results->count = 0;

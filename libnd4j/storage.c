@@ -6,6 +6,7 @@
 #include "libnd4j/failure.h"
 #include "libnd4j/queue.h"
 #include "libnd4j/shelf.h"
+#include "libnd4j/strings.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -68,6 +69,7 @@ void nd_storage_unreference(nd_storage *storage) {
     for (nd_device gpu = 1; storage->gpus != NULL && gpu < ND_MAX_DEVICES; gpu++) {
         nd_memory_free(gpu, storage->bytes, storage->gpus[gpu]);
     }
+    nd_storage_free_strings(storage);
     free(storage->gpus);
     free(storage);
 }

@@ -25,7 +25,8 @@ struct nd_storage {
     bool lost;     /* its failure left nothing to go back to */
     size_t bytes;
     void *host;
-    void **gpus; /* by device; NULL until a GPU needs it */
+    void **gpus;               /* by device; NULL until a GPU needs it */
+    struct nd_string *strings; /* of a utf8 array; NULL while they are all empty */
     nd_failure *_Atomic failure;
     const void *maker;          /* the call that made it, until that call ends */
     int results;                /* how many of that call's results lie in it */

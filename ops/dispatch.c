@@ -1,6 +1,7 @@
 /* Runs an op: the checks that its record implies, and then its function. */
 #include "ops/arguments.h"
 #include "ops/names.h"
+#include "ops/strings/admission.h"
 
 static void require_enough(nd_call *c, const char *names, int count, const char *kind) {
     nd_require(c, count >= 0, "the count of %ss is %d", kind, count);
@@ -27,8 +28,9 @@ static void check_arguments(nd_call *c) {
                    nd_name_at(c, op->outputs, i, "output"));
     }
     for (int i = 0; i < given->dtype_count; i++) {
-        nd_require(c, (unsigned)given->dtypes[i] < ND_DTYPE_COUNT, "%s is %d, which is no type",
-                   nd_name_at(c, op->dtypes, i, "type argument"), (int)given->dtypes[i]);
+        nd_require(c, (unsigned)given->dtypes[i] < ND_DTYPE_COUNT,
+                   "%s is %s, but must be bool or a number",
+                   nd_name_at(c, op->dtypes, i, "type argument"), nd_dtype_name(given->dtypes[i]));
     }
     if (op->types != 0 && given->input_count > 0) {
         nd_input_of_type(c, 0, op->types);
@@ -50,6 +52,10 @@ static void widen_inputs(nd_call *c) {
 
 static void check_and_run(nd_call *c) {
     check_arguments(c);
+    if (nd_involves_strings(c->arguments)) {
+        nd_run_on_strings(c);
+        return;
+    }
     if (c->op->wide && c->input_count > 0) {
         widen_inputs(c);
     }

@@ -123,6 +123,12 @@ static void fill_byte_words(void) {
 }
 
 int64_t nd_op_hash(const char *name) {
+    static const char *const unhashed[] = {"Conditional", "Return", "Scope", "While"};
+    for (size_t i = 0; i < sizeof unhashed / sizeof unhashed[0]; i++) {
+        if (strcmp(name, unhashed[i]) == 0) {
+            return -1; /* as in ND4J, whose graphs know these by their kind */
+        }
+    }
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, fill_byte_words);
     const uint64_t multiplier = 7664345821815920749U;

@@ -61,7 +61,7 @@ expect_case 1 'expected 9007199254740993, got 9007199254740992' \
     "$(sum "$(array 9007199254740993 int64)" "$(array 4503599627370496 int64)")"
 expect_case 1 'and 6 more' "$(sum "$(array 0 int8 '[10]')" "$(array 1 int8 '[10]')")"
 expect_case 0 '1 passed' "$(sum '{"dtype": "float32", "shape": [2], "data": "AAAAQAAAgEA="}')"
-expect_case 1 'no utf8 arrays' "$(sum '{"dtype": "utf8", "shape": [1], "data": ["a"]}')"
+expect_case 1 'expected utf8' "$(sum '{"dtype": "utf8", "shape": [1], "data": ["a"]}')"
 expect_case 1 'matches /anything/, got none' "${right/\"in\"/\"error\": \"anything\", \"in\"}"
 expect_case 1 'matches /other words/, got: add' '{"op": "add", "error": "other words"}'
 

@@ -2,6 +2,7 @@
 #include "case.h"
 
 #include "allocate.h"
+#include "texts.h"
 
 #include <limits.h>
 #include <nettle/base64.h>
@@ -39,15 +40,8 @@ static bool read_real(parser *state, json_t *entry, void *item) {
     return end != json_string_value(entry) && *end == '\0';
 }
 
-static bool is_utf8(json_t *dtype) {
-    return json_is_string(dtype) && strcmp(json_string_value(dtype), "utf8") == 0;
-}
-
 static bool read_dtype(parser *state, json_t *entry, void *item) {
-    if (is_utf8(entry)) {
-        state->call->uses_strings = true;
-        return true;
-    }
+    (void)state;
     return json_is_string(entry) && nd_dtype_find(json_string_value(entry), item) == ND_OK;
 }
 
@@ -101,6 +95,23 @@ static bool read_values(parser *state, json_t *list, tensor *values) {
             return found(state->damage, "the value at %s is not of type %s",
                          tensor_position_text(values, index).text, nd_dtype_name(values->dtype));
         }
+    }
+    return true;
+}
+
+static bool read_strings(parser *state, json_t *list, tensor *values) {
+    if ((int64_t)json_array_size(list) != values->count) {
+        return found(state->damage, "%d strings came for %s", (int)json_array_size(list),
+                     tensor_type_text(values).text);
+    }
+    *values = tensor_like(values, ND_UTF8);
+    for (int64_t index = 0; index < values->count; index++) {
+        const char *text = json_string_value(json_array_get(list, (size_t)index));
+        if (text == NULL) {
+            return found(state->damage, "the value at %s is not a string",
+                         tensor_position_text(values, index).text);
+        }
+        tensor_set_integer(values, index, text_number(text, strlen(text)));
     }
     return true;
 }
@@ -162,8 +173,8 @@ static bool read_tensor(parser *state, json_t *entry, void *item) {
     if (!read_shape(state, shape, empty, values)) {
         return false;
     }
-    if (is_utf8(dtype)) {
-        return true;
+    if (values->dtype == ND_UTF8) {
+        return read_strings(state, list != NULL ? list : data, values);
     }
     if (list != NULL) {
         return read_values(state, list, values);

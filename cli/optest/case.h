@@ -38,7 +38,6 @@ typedef struct op_case {
     bool draws;
     bool given_outputs;
     bool zeroed;
-    bool uses_strings; /* it cannot be run: the runtime has no utf8 arrays */
 
     const char *refusal; /* if not NULL, the call must fail with a message that matches this */
     regex_t refusal_pattern;

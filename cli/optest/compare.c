@@ -12,6 +12,9 @@ static const tolerance tolerances[ND_DTYPE_COUNT] = {
 };
 
 tolerance tolerance_for(const tensor *expected, nd_dtype dtype) {
+    if (!is_float(dtype)) {
+        return (tolerance){0};
+    }
     double scale = 1;
     for (int64_t index = 0; index < expected->count; index++) {
         double size = fabs(tensor_real(expected, index));

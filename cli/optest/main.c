@@ -32,8 +32,6 @@ static void run_case(runner *state, place where, op_case *call, json_t *differen
     const nd_op *op = NULL;
     if (case_find_op(call, &op) != ND_OK) {
         found(&list, "%s", nd_last_error());
-    } else if (call->uses_strings) {
-        found(&list, "the runtime has no utf8 arrays");
     }
     if (list.count > 0 && state->chosen.existing) {
         state->results.left_out++;

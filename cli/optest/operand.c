@@ -2,6 +2,8 @@
  * do not depend on the strided copies that are under test. */
 #include "operand.h"
 
+#include "texts.h"
+
 #include <string.h>
 
 enum {
@@ -41,6 +43,9 @@ static unsigned char *locate(const operand *made, const tensor *view, const tens
 static nd_status create_whole(const tensor *values, char order, nd_array **array) {
     int rank = values->rank == 0 && values->count == 0 ? ND_EMPTY_RANK : values->rank;
     nd_status status = nd_array_create(values->dtype, rank, values->shape, order, array);
+    if (status == ND_OK && values->dtype == ND_UTF8) {
+        return texts_write(*array, values);
+    }
     return status == ND_OK ? nd_array_write(*array, values->data, tensor_bytes(values)) : status;
 }
 

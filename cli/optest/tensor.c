@@ -3,6 +3,7 @@
 #include "tensor.h"
 
 #include "allocate.h"
+#include "texts.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -171,6 +172,9 @@ tensor tensor_outline(const nd_array *array) {
 nd_status tensor_read(const nd_array *array, tensor *values) {
     tensor outline = tensor_outline(array);
     *values = tensor_like(&outline, outline.dtype);
+    if (outline.dtype == ND_UTF8) {
+        return texts_read(array, values);
+    }
     return nd_array_read(array, values->data, tensor_bytes(values));
 }
 
@@ -211,6 +215,9 @@ phrase tensor_element_text(const tensor *values, int64_t index) {
     if (is_float(values->dtype)) {
         int digits = values->dtype == ND_FLOAT64 ? 15 : 8;
         snprintf(element.text, sizeof element.text, "%.*g", digits, tensor_real(values, index));
+    } else if (values->dtype == ND_UTF8) {
+        snprintf(element.text, sizeof element.text, "\"%s\"",
+                 text_of(tensor_integer(values, index)));
     } else if (values->dtype == ND_UINT64) {
         snprintf(element.text, sizeof element.text, "%" PRIu64, get_bits(values, index));
     } else {

@@ -50,12 +50,13 @@ typedef enum nd_dtype {
     ND_BFLOAT16,
     ND_FLOAT32,
     ND_FLOAT64,
-    ND_DTYPE_COUNT
+    ND_DTYPE_COUNT, /* of bool and the numbers */
+    ND_UTF8         /* strings, which stay on the host */
 } nd_dtype;
 
-/* "bool", "int8", ... "float64". */
+/* "bool", "int8", ... "float64", "utf8". */
 ND_API const char *nd_dtype_name(nd_dtype dtype);
-/* Bytes in one element. */
+/* Bytes in one element; for utf8, in its offset. */
 ND_API size_t nd_dtype_size(nd_dtype dtype);
 /* The type that nd_dtype_name() calls `name`. */
 ND_API nd_status nd_dtype_find(const char *name, nd_dtype *dtype);
@@ -133,7 +134,10 @@ ND_API const int64_t *nd_array_shape(const nd_array *array);
 ND_API const int64_t *nd_array_strides(const nd_array *array);
 ND_API int64_t nd_array_count(const nd_array *array);
 
-/* Copy all elements, in c order, in or out. `bytes` must be their exact size. */
+/* Copy all elements, in c order, in or out. `bytes` must be their exact size, which
+ * nd_array_bytes() gives. Strings travel packed, as in ND4J: count + 1 int64 offsets and then the
+ * text, in which string i runs from offset i up to offset i + 1. New arrays hold empty strings. */
+ND_API nd_status nd_array_bytes(const nd_array *array, size_t *bytes);
 ND_API nd_status nd_array_write(nd_array *array, const void *elements, size_t bytes);
 ND_API nd_status nd_array_read(const nd_array *array, void *elements, size_t bytes);
 
