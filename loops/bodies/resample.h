@@ -20,6 +20,12 @@ enum {
     RESAMPLE_LANES = 16
 };
 
+#ifdef __CUDACC_RTC__
+#define EVERY_LANE _Pragma("unroll")
+#else
+#define EVERY_LANE _Pragma("GCC unroll 16")
+#endif
+
 /* New pixel i is centred at (i + shift_before) * scale - shift_after among the old ones. That is
  * worked out in float32, as in ND4J and TensorFlow. */
 typedef struct tap_settings {
@@ -35,9 +41,12 @@ typedef struct tap_settings {
     double cubic;   /* the slope of the bicubic filter at 1 */
 } tap_settings;
 
+/* One index does a group of pixels, and for each a piece of the axis that follows. */
 typedef struct resample_settings {
-    int64_t piece;  /* neighbours on the last axis that one index does */
-    int64_t pieces; /* on that axis */
+    int64_t group;
+    int64_t groups;
+    int64_t piece;
+    int64_t pieces;
 } resample_settings;
 
 #endif
@@ -121,15 +130,15 @@ ND_INLINE void F(resize_taps)(const nd_body_tensor *in, const nd_body_tensor *ou
 ND_INLINE void F(weigh_lanes)(const T *taps, int64_t stride, const T *weights, int64_t count,
                               int lanes, T *result) {
     T sums[RESAMPLE_LANES];
-    for (int lane = 0; lane < lanes; lane++) {
+    EVERY_LANE for (int lane = 0; lane < lanes; lane++) {
         sums[lane] = weights[0] * taps[lane];
     }
     for (int64_t tap = 1; tap < count; tap++) {
-        for (int lane = 0; lane < lanes; lane++) {
+        EVERY_LANE for (int lane = 0; lane < lanes; lane++) {
             sums[lane] += weights[tap] * taps[tap * stride + lane];
         }
     }
-    for (int lane = 0; lane < lanes; lane++) {
+    EVERY_LANE for (int lane = 0; lane < lanes; lane++) {
         result[lane] = sums[lane];
     }
 }
@@ -137,22 +146,27 @@ ND_INLINE void F(weigh_lanes)(const T *taps, int64_t stride, const T *weights, i
 /* in: image [outer, old pixels, inner], runs, weights. out: [outer, pixels, inner]. All dense. */
 ND_INLINE void F(resample)(const nd_body_tensor *in, const nd_body_tensor *out,
                            const resample_settings *settings, int64_t index) {
+    int64_t size = out[0].shape[1];
     int64_t inner = out[0].shape[2];
-    int64_t at = settings->pieces > 1 ? nd_split_index(&index, settings->pieces) : 0;
-    at *= settings->piece;
-    int64_t end = at + settings->piece < inner ? at + settings->piece : inner;
-    T *result = (T *)out[0].data + index * inner;
-    int64_t pixel = nd_split_index(&index, out[0].shape[1]);
-    const int64_t *run = &ND_AT(int64_t, in[1], pixel);
-    const T *taps = &ND_AT(T, in[0], index, run[0]);
-    const T *weights = &ND_AT(T, in[2], pixel);
-    for (; at + RESAMPLE_LANES <= end; at += RESAMPLE_LANES) {
-        F(weigh_lanes)(taps + at, inner, weights, run[1], RESAMPLE_LANES, result + at);
-    }
-    for (; at + 3 <= end; at += 3) { /* the channels of most images */
-        F(weigh_lanes)(taps + at, inner, weights, run[1], 3, result + at);
-    }
-    for (; at < end; at++) {
-        F(weigh_lanes)(taps + at, inner, weights, run[1], 1, result + at);
+    int64_t start = nd_split_index(&index, settings->pieces) * settings->piece;
+    int64_t end = start + settings->piece < inner ? start + settings->piece : inner;
+    int64_t first = nd_split_index(&index, settings->groups) * settings->group;
+    int64_t last = first + settings->group < size ? first + settings->group : size;
+    for (int64_t pixel = first; pixel < last; pixel++) {
+        const int64_t *run = (const int64_t *)in[1].data + 2 * pixel;
+        const T *taps = &ND_AT(T, in[0], index) + run[0] * inner;
+        const T *weights = &ND_AT(T, in[2], pixel);
+        T *result = &ND_AT(T, out[0], index) + pixel * inner;
+        if (end - start == 3) { /* the channels of most images */
+            F(weigh_lanes)(taps + start, inner, weights, run[1], 3, result + start);
+            continue;
+        }
+        int64_t at = start;
+        for (; at + RESAMPLE_LANES <= end; at += RESAMPLE_LANES) {
+            F(weigh_lanes)(taps + at, inner, weights, run[1], RESAMPLE_LANES, result + at);
+        }
+        for (; at < end; at++) {
+            F(weigh_lanes)(taps + at, inner, weights, run[1], 1, result + at);
+        }
     }
 }

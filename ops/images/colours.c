@@ -1,10 +1,12 @@
 /* Colour spaces, and adjustments of an image's colours. */
-#include "ops/arguments.h"
+#include "libnd4j/bodies.h"
 #include "ops/reduce/statistics.h"
+#include "ops/shape/sizes.h"
 
-enum {
-    COLOURS = 3
-};
+#define ND_BODY_FILE "loops/bodies/colour_mix.h"
+#include "loops/bodies/instances.h"
+
+ND_BODY(mix_colours, colour_matrix);
 
 /* The channels of an image. Each keeps the channel axis, with size 1. */
 typedef struct colours {
@@ -12,13 +14,14 @@ typedef struct colours {
 } colours;
 
 static int channel_axis(nd_call *c) {
-    return nd_axis(c, nd_integer_or(c, 0, -1), nd_input_of_rank(c, 0, 1, ND_MAX_RANK)->rank);
+    int axis = nd_axis(c, nd_integer_or(c, 0, -1), nd_input_of_rank(c, 0, 1, ND_MAX_RANK)->rank);
+    nd_require(c, c->in[0]->shape[axis] == COLOURS,
+               "image has shape %s, expected 3 channels on axis %d", ND_SHAPE_TEXT(c->in[0]), axis);
+    return axis;
 }
 
 static colours read_colours(nd_call *c) {
     int axis = channel_axis(c);
-    nd_require(c, c->in[0]->shape[axis] == COLOURS,
-               "image has shape %s, expected 3 channels on axis %d", ND_SHAPE_TEXT(c->in[0]), axis);
     colours image;
     for (int i = 0; i < COLOURS; i++) {
         image.channel[i] = nd_as_real(c, nd_slice(c, c->in[0], axis, i, 1, 1));
@@ -48,59 +51,50 @@ static bool returned_empty(nd_call *c) {
 
 /* ---- Linear spaces ---- */
 
-typedef struct colour_matrix {
-    double rows[COLOURS][COLOURS];
-} colour_matrix;
-
-static nd_value mix(nd_call *c, colours image, const double *weights) {
-    nd_value sum = nd_mul(c, image.channel[0], nd_real(c, weights[0]));
-    for (int i = 1; i < COLOURS; i++) {
-        sum = nd_add(c, sum, nd_mul(c, image.channel[i], nd_real(c, weights[i])));
-    }
-    return sum;
-}
-
 static void convert_linearly(nd_call *c) {
-    if (returned_empty(c)) {
+    const colour_matrix *matrix = c->op->data;
+    if (matrix->row_count == COLOURS && returned_empty(c)) {
         return;
     }
-    const colour_matrix *matrix = c->op->data;
-    colours image = read_colours(c);
-    colours converted;
-    for (int i = 0; i < COLOURS; i++) {
-        converted.channel[i] = mix(c, image, matrix->rows[i]);
-    }
-    return_colours(c, converted);
+    int axis = channel_axis(c);
+    nd_value image = nd_as_real(c, c->in[0]);
+    int64_t outer = nd_count_of(c, axis, image->shape);
+    int64_t inner = nd_count_of(c, image->rank - axis - 1, image->shape + axis + 1);
+    nd_value mixed = nd_new(c, image->dtype, ND_SHAPE(outer, matrix->row_count, inner), NULL);
+    nd_run_body(c, &mix_colours_body, (nd_body_work){image->dtype, outer * inner, 20}, matrix,
+                ND_OPERANDS(nd_reshape(c, image, ND_SHAPE(outer, COLOURS, inner))),
+                ND_OPERANDS(mixed));
+    nd_sizes sizes = nd_sizes_of(c, image);
+    sizes.shape[axis] = matrix->row_count;
+    nd_return(c, nd_cast(c, nd_reshape(c, mixed, ND_SHAPE_OF(&sizes)), c->in[0]->dtype));
 }
 
-/* ND4J holds YIQ's coefficients as float32 in every type. */
-static const colour_matrix to_yiq = {{{0.299F, 0.587F, 0.114F},
+/* ND4J holds the coefficients of grey and YIQ as float32 in every type. */
+static const colour_matrix to_grey = {1, {{0.2989F, 0.587F, 0.114F}}};
+static const colour_matrix to_yiq = {COLOURS,
+                                     {{0.299F, 0.587F, 0.114F},
                                       {0.59590059F, -0.27455667F, -0.32134392F},
                                       {0.2115F, -0.52273617F, 0.31119955F}}};
-static const colour_matrix from_yiq = {{{1, 0.95598634F, 0.6208248F},
+static const colour_matrix from_yiq = {COLOURS,
+                                       {{1, 0.95598634F, 0.6208248F},
                                         {1, -0.27201283F, -0.64720424F},
                                         {1, -1.10674021F, 1.70423049F}}};
-static const colour_matrix to_yuv = {{{0.299, 0.587, 0.114},
+static const colour_matrix to_yuv = {COLOURS,
+                                     {{0.299, 0.587, 0.114},
                                       {-0.14714119, -0.2888691, 0.43601035},
                                       {0.61497538, -0.51496512, -0.10001026}}};
 static const colour_matrix from_yuv = {
-    {{1, 0, 1.13988303}, {1, -0.394642334, -0.58062185}, {1, 2.03206185, 0}}};
+    COLOURS, {{1, 0, 1.13988303}, {1, -0.394642334, -0.58062185}, {1, 2.03206185, 0}}};
 
-#define LINEAR_OP(name, matrix, text)                                                          \
+#define LINEAR_OP(name, matrix, allows_in_place, text)                                         \
     COLOUR_OP(name, convert_linearly, .summary = (text), .inputs = "image", .data = &(matrix), \
-              .in_place = true)
+              .in_place = (allows_in_place))
 
-LINEAR_OP(rgb_to_yiq, to_yiq, "Converts RGB to YIQ.");
-LINEAR_OP(yiq_to_rgb, from_yiq, "Converts YIQ to RGB.");
-LINEAR_OP(rgb_to_yuv, to_yuv, "Converts RGB to YUV.");
-LINEAR_OP(yuv_to_rgb, from_yuv, "Converts YUV to RGB.");
-
-static void rgb_to_grs(nd_call *c) {
-    static const double luma[COLOURS] = {0.2989F, 0.587F, 0.114F};
-    nd_return(c, nd_cast(c, mix(c, read_colours(c), luma), c->in[0]->dtype));
-}
-COLOUR_OP(rgb_to_grs, rgb_to_grs, .summary = "Converts RGB to one channel of grey.",
-          .inputs = "image");
+LINEAR_OP(rgb_to_grs, to_grey, false, "Converts RGB to one channel of grey.");
+LINEAR_OP(rgb_to_yiq, to_yiq, true, "Converts RGB to YIQ.");
+LINEAR_OP(yiq_to_rgb, from_yiq, true, "Converts YIQ to RGB.");
+LINEAR_OP(rgb_to_yuv, to_yuv, true, "Converts RGB to YUV.");
+LINEAR_OP(yuv_to_rgb, from_yuv, true, "Converts YUV to RGB.");
 
 /* ---- Hue, saturation and value. A hue counts whole turns from red. ---- */
 
@@ -141,11 +135,15 @@ static colours hsv_of(nd_call *c, colours image) {
 static colours rgb_of(nd_call *c, colours image) {
     const nd_value *hsv = image.channel;
     nd_value chroma = nd_mul(c, hsv[VALUE], hsv[SATURATION]);
+    /* In sixths of a turn, which ND4J holds as float32 in every type. */
+    nd_value hue = nd_cast(c, nd_mul(c, fractional_part(c, hsv[HUE]), nd_real(c, 6)), ND_FLOAT32);
     colours rgb;
     for (int i = 0; i < COLOURS; i++) {
-        nd_value turns = nd_sub(c, hsv[HUE], nd_real(c, i / 3.0));
-        nd_value distance = nd_unary(c, ND_F_ABS, nd_sub(c, turns, nd_unary(c, ND_F_RINT, turns)));
-        nd_value fade = within_one(c, nd_sub(c, nd_mul(c, distance, nd_real(c, 6)), nd_real(c, 1)));
+        /* Red lies at both ends, so it is measured from its opposite. */
+        nd_value away = nd_sub(c, nd_cast(c, hue, chroma->dtype), nd_real(c, i == 0 ? 3 : 2 * i));
+        away = nd_unary(c, ND_F_ABS, away);
+        nd_value fade =
+            within_one(c, i == 0 ? nd_sub(c, nd_real(c, 2), away) : nd_sub(c, away, nd_real(c, 1)));
         rgb.channel[i] = nd_sub(c, hsv[VALUE], nd_mul(c, chroma, fade));
     }
     return rgb;

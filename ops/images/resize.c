@@ -35,7 +35,7 @@ typedef struct resizing {
 } resizing;
 
 enum {
-    CPU_PIECE = 4096,
+    CPU_SHARE = 4096,    /* the elements that one index does */
     BICUBIC_STEPS = 1024 /* in TensorFlow's table of weights, whose results ND4J repeats */
 };
 
@@ -76,10 +76,13 @@ static nd_value resample_side(nd_call *c, const resizing *how, nd_value image, i
     nd_value result = nd_new(c, image->dtype, 4, shape, NULL);
     int64_t outer = shape[0] * (side == 1 ? shape[1] : 1);
     int64_t inner = shape[3] * (side == 0 ? shape[2] : 1);
-    resample_settings settings = {.piece = c->device == ND_CPU ? nd_min(inner, CPU_PIECE) : 1};
+    int64_t share = c->device == ND_CPU ? CPU_SHARE : 1;
+    resample_settings settings = {.piece = nd_min(inner, share)};
     settings.pieces = nd_divide_up(inner, settings.piece);
-    nd_body_work work = {image->dtype, outer * size * settings.pieces,
-                         (double)(settings.piece * most)};
+    settings.group = nd_min(size, share / settings.piece);
+    settings.groups = nd_divide_up(size, settings.group);
+    nd_body_work work = {image->dtype, outer * settings.groups * settings.pieces,
+                         (double)(settings.group * settings.piece * most)};
     nd_run_body(c, &resample_body, work, &settings,
                 ND_OPERANDS(nd_reshape(c, image, ND_SHAPE(outer, length, inner)), runs, weights),
                 ND_OPERANDS(nd_reshape(c, result, ND_SHAPE(outer, size, inner))));
@@ -109,6 +112,9 @@ static nd_value nearest_pixels(nd_call *c, const resizing *how, int64_t length, 
 }
 
 static nd_value take_nearest(nd_call *c, const resizing *how, nd_value image) {
+    if (how->size[0] == image->shape[1] && how->size[1] == image->shape[2]) {
+        return image; /* as in ND4J, even where the rounding would shift it */
+    }
     nd_value pixels[] = {nearest_pixels(c, how, image->shape[1], 0),
                          nearest_pixels(c, how, image->shape[2], 1)};
     return nd_take(c, image, ND_AXIS(1) | ND_AXIS(2), pixels);

@@ -3,6 +3,19 @@
 
 #include "loops/formulas/random.h"
 
+nd_random *nd_generator(nd_call *c) {
+    nd_require(c, c->arguments->random != NULL, "draws random numbers, but was given no generator");
+    return c->arguments->random;
+}
+
+void nd_use_generator(nd_call *c, nd_random generator) {
+    nd_arguments *arguments = nd_scratch(c, 1, sizeof *arguments);
+    *arguments = *c->arguments;
+    arguments->random = nd_scratch(c, 1, sizeof generator);
+    *arguments->random = generator;
+    c->arguments = arguments;
+}
+
 nd_value nd_draw_indices(nd_call *c, int rank, const int64_t *shape, char order) {
     int64_t count = 0;
     nd_check(c, nd_shape_count(rank, shape, &count));
@@ -17,8 +30,7 @@ static nd_value low_half(nd_call *c, uint64_t word) {
 
 /* A narrow float may round up to 1. */
 static nd_value rounded_fraction(nd_call *c, nd_value indices, nd_dtype dtype) {
-    const nd_random *random = c->arguments->random;
-    nd_require(c, random != NULL, "draws random numbers, but was given no generator");
+    const nd_random *random = nd_generator(c);
     nd_value bits = nd_map(c, ND_F_RANDOM_BITS, nd_cast(c, indices, ND_INT32),
                            low_half(c, random->root), low_half(c, random->node));
     nd_value unused = nd_integer(c, 32 - ND_RANDOM_FRACTION_BITS);

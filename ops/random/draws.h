@@ -6,6 +6,11 @@
 
 #include "libnd4j/compute.h"
 
+/* The call's generator. A call that has none is refused. */
+nd_random *nd_generator(nd_call *c);
+/* Makes the rest of the call draw from a generator of its own, for an op that is given a seed. */
+void nd_use_generator(nd_call *c, nd_random generator);
+
 /* The index of each element of a shape, counting in order 'c' or 'f'. */
 nd_value nd_draw_indices(nd_call *c, int rank, const int64_t *shape, char order);
 
