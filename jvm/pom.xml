@@ -40,6 +40,20 @@
             <classifier>linux-x86_64</classifier>
             <scope>runtime</scope>
         </dependency>
+        <!-- LAPACK and float64 products, where the system has no OpenBLAS. DL4J's own version. -->
+        <dependency>
+            <groupId>org.bytedeco</groupId>
+            <artifactId>openblas</artifactId>
+            <version>0.3.19-1.5.7</version>
+            <classifier>linux-x86_64</classifier>
+            <scope>runtime</scope>
+            <exclusions>
+                <exclusion>
+                    <groupId>*</groupId>
+                    <artifactId>*</artifactId>
+                </exclusion>
+            </exclusions>
+        </dependency>
         <dependency>
             <groupId>org.junit.jupiter</groupId>
             <artifactId>junit-jupiter</artifactId>
@@ -70,6 +84,9 @@
                 <version>3.2.5</version>
                 <configuration>
                     <argLine>-Dorg.bytedeco.javacpp.maxbytes=${test.maxbytes}</argLine>
+                    <environmentVariables>
+                        <ND4C_PRECISION>strict</ND4C_PRECISION>
+                    </environmentVariables>
                 </configuration>
             </plugin>
         </plugins>

@@ -96,6 +96,21 @@ ND_INLINE int nd_fraction_extend(nd_fraction *fraction, double above, double bel
 /* Both fractions settle in about the square root of their largest parameter. */
 #define ND_MOST_TERMS 100000
 
+/* x^a e^-x / gamma(a + 1). The logarithms of its factors are large and nearly cancel around x = a,
+ * so for a large `a` Stirling's series takes them apart first. */
+ND_INLINE double nd_gamma_weight(double a, double x) {
+    if (a < ND_FAR) {
+        return x < 700 ? pow(x, a) * exp(-x) / tgamma(a + 1) : exp(a * log(x) - x - lgamma(a + 1));
+    }
+    double correction = 0;
+    for (int k = 8; k >= 1; k--) {
+        correction = correction / (a * a) + nd_bernoulli(k) / (2 * k * (2 * k - 1));
+    }
+    double excess = (x - a) / a;
+    double ratio = excess < -0.5 ? log(x / a) : log1p(excess);
+    return exp(a * (ratio - excess) - correction / a) / sqrt(6.283185307179586 * a);
+}
+
 /* The share of the gamma function's integral for `a` that lies below x, or above it. */
 ND_INLINE double nd_incomplete_gamma(double a, double x, int above) {
     if (!(a >= 0 && x >= 0) || (a == 0 && x == 0)) {
@@ -109,7 +124,7 @@ ND_INLINE double nd_incomplete_gamma(double a, double x, int above) {
         double score = (cbrt(x / a) - 1 + 1 / (9 * a)) * sqrt(4.5 * a);
         return erfc(above ? score : -score) / 2;
     }
-    double weight = exp(a * log(x) - x - lgamma(a + 1));
+    double weight = nd_gamma_weight(a, x);
     if (x < a + 1) {
         double sum = 1;
         double term = 1;

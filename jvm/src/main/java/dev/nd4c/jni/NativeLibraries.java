@@ -1,5 +1,6 @@
 package dev.nd4c.jni;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.JarURLConnection;
@@ -10,18 +11,23 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.nio.file.attribute.UserPrincipal;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.jar.JarEntry;
 import java.util.zip.CRC32;
+import org.apache.commons.io.FileUtils;
 
 /**
  * Finds the native libraries. They are unpacked from the class path once, into a folder that only
@@ -29,7 +35,17 @@ import java.util.zip.CRC32;
  */
 final class NativeLibraries {
     private static final String JNI = System.mapLibraryName("nd4c_jni");
-    private static final List<String> NAMES = List.of(JNI, "libgomp.so.1", "libdnnl.so.3");
+    private static final String OURS = "/dev/nd4c/" + platform() + "/";
+    private static final String OPENBLAS = "/org/bytedeco/openblas/" + platform() + "/";
+    /** Resources by the names they are unpacked under. The system's OpenBLAS is not shadowed. */
+    private static final Map<String, String> RESOURCES = new TreeMap<>(Map.of(
+            JNI, OURS + JNI,
+            "libgomp.so.1", OURS + "libgomp.so.1",
+            "libdnnl.so.3", OURS + "libdnnl.so.3",
+            "libopenblas-bundled.so", OPENBLAS + "libopenblas.so.0",
+            "libgfortran.so.5", OPENBLAS + "libgfortran.so.5",
+            "libquadmath.so.0", OPENBLAS + "libquadmath.so.0"));
+    private static final Duration KEPT_UNUSED = Duration.ofDays(30);
     private static final Set<PosixFilePermission> PRIVATE =
             PosixFilePermissions.fromString("rwx------");
 
@@ -46,12 +62,12 @@ final class NativeLibraries {
 
     private static Path unpack() {
         Map<String, URL> libraries = new LinkedHashMap<>();
-        for (String name : NAMES) {
-            URL library = NativeLibraries.class.getResource("/dev/nd4c/" + platform() + "/" + name);
+        RESOURCES.forEach((name, resource) -> {
+            URL library = NativeLibraries.class.getResource(resource);
             if (library != null) {
                 libraries.put(name, library);
             }
-        }
+        });
         if (!libraries.containsKey(JNI)) {
             throw new UnsatisfiedLinkError(
                     "nd4c: the class path has no " + JNI + " for " + platform());
@@ -85,7 +101,19 @@ final class NativeLibraries {
                 Files.deleteIfExists(partial);
             }
         }
+        Files.setLastModifiedTime(folder, FileTime.from(Instant.now()));
+        removeUnused(cache);
         return folder;
+    }
+
+    /** Each version leaves over 100 MB, so those that no process has started with for long go. */
+    private static void removeUnused(Path cache) {
+        long oldest = Instant.now().minus(KEPT_UNUSED).toEpochMilli();
+        for (File folder : cache.toFile().listFiles(file -> file.getName().startsWith("lib-"))) {
+            if (folder.lastModified() < oldest) {
+                FileUtils.deleteQuietly(folder);
+            }
+        }
     }
 
     private static List<Path> caches() {

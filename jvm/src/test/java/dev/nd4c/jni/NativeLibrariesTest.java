@@ -7,7 +7,9 @@ import java.io.IOException;
 import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -23,6 +25,14 @@ class NativeLibrariesTest {
         assertEquals("one", Files.readString(first.resolve("library.so")));
         assertEquals(first, unpack("one"));
         assertEquals("two", Files.readString(unpack("two").resolve("library.so")));
+    }
+
+    @Test
+    void aVersionThatIsLongUnusedIsRemoved() throws IOException {
+        Path old = Files.setLastModifiedTime(unpack("one"), FileTime.fromMillis(0));
+        Path recent = unpack("two");
+        unpack("three");
+        assertEquals(List.of(false, true), List.of(Files.exists(old), Files.exists(recent)));
     }
 
     @Test
