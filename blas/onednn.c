@@ -59,7 +59,7 @@ bool nd_onednn_is_available(void) {
     return available;
 }
 
-static nd_status translate(dnnl_status_t status, const char *action) {
+nd_status nd_onednn_status(dnnl_status_t status, const char *action) {
     if (status == dnnl_success) {
         return ND_OK;
     }
@@ -103,7 +103,7 @@ nd_onednn_window nd_onednn_window_of(const nd_window *window) {
 
 /* ---- Building a plan ---- */
 
-static const_dnnl_memory_desc_t layout_of(const_dnnl_primitive_desc_t descriptor, int argument) {
+const_dnnl_memory_desc_t nd_onednn_layout_of(const_dnnl_primitive_desc_t descriptor, int argument) {
     return nd_onednn.primitive_desc_query_md(descriptor, dnnl_query_exec_arg_md, argument);
 }
 
@@ -114,8 +114,8 @@ static void append(nd_onednn_plan *plan, step added) {
         if (added.arguments[slot] == 0) {
             continue;
         }
-        size_t size =
-            nd_onednn.memory_desc_get_size(layout_of(added.descriptor, added.arguments[slot]));
+        size_t size = nd_onednn.memory_desc_get_size(
+            nd_onednn_layout_of(added.descriptor, added.arguments[slot]));
         if (size == 0) {
             added.arguments[slot] = 0;
         } else if (size > plan->sizes[slot]) {
@@ -165,7 +165,7 @@ dnnl_status_t nd_onednn_add(nd_onednn_plan *plan, dnnl_primitive_desc_t descript
         if (arguments[operand] == 0) {
             continue;
         }
-        const_dnnl_memory_desc_t chosen = layout_of(descriptor, arguments[operand]);
+        const_dnnl_memory_desc_t chosen = nd_onednn_layout_of(descriptor, arguments[operand]);
         if (!nd_onednn.memory_desc_equal(chosen, plan->layouts.given[operand])) {
             added.arguments[operand] = 0;
             added.arguments[SLOT_REORDERED + operand] = arguments[operand];
@@ -178,8 +178,9 @@ dnnl_status_t nd_onednn_add(nd_onednn_plan *plan, dnnl_primitive_desc_t descript
     }
     append(plan, added);
     int output = added.arguments[SLOT_REORDERED + ND_SLOT_OUTPUT];
-    return output == 0 ? status
-                       : append_reorder(plan, ND_SLOT_OUTPUT, layout_of(descriptor, output));
+    return output == 0
+               ? status
+               : append_reorder(plan, ND_SLOT_OUTPUT, nd_onednn_layout_of(descriptor, output));
 }
 
 static dnnl_status_t describe_operands(const nd_onednn_problem *problem,
@@ -223,7 +224,7 @@ static nd_status build_plan(const void *key, size_t key_size, void **object) {
     memcpy(&problem, key, key_size);
     nd_onednn_plan *plan = calloc(1, sizeof *plan);
     if (plan == NULL) {
-        return translate(dnnl_out_of_memory, "build");
+        return nd_onednn_status(dnnl_out_of_memory, "build");
     }
     dnnl_status_t status = describe_operands(&problem, &plan->layouts);
     if (status == dnnl_success) {
@@ -239,7 +240,7 @@ static nd_status build_plan(const void *key, size_t key_size, void **object) {
         plan = NULL;
     }
     *object = plan;
-    return runs || status == dnnl_out_of_memory ? translate(status, "build") : ND_OK;
+    return runs || status == dnnl_out_of_memory ? nd_onednn_status(status, "build") : ND_OK;
 }
 
 static nd_cache plans = ND_CACHE(MOST_PLANS, build_plan, destroy_plan);
@@ -258,21 +259,23 @@ bool nd_onednn_solves(nd_onednn_problem *problem) {
 
 /* ---- Running a plan ---- */
 
-static dnnl_status_t run_step(const step *current, dnnl_stream_t stream, void *const *slots) {
-    dnnl_exec_arg_t bound[SLOT_COUNT];
+dnnl_status_t nd_onednn_execute(const_dnnl_primitive_desc_t descriptor, dnnl_primitive_t primitive,
+                                dnnl_stream_t stream, int slot_count, const int *arguments,
+                                void *const *slots) {
+    dnnl_exec_arg_t bound[ND_ONEDNN_MOST_ARGUMENTS] = {{0}};
     int count = 0;
     dnnl_status_t status = dnnl_success;
-    for (int slot = 0; slot < SLOT_COUNT && status == dnnl_success; slot++) {
-        int argument = current->arguments[slot];
+    for (int slot = 0; slot < slot_count && status == dnnl_success; slot++) {
+        int argument = arguments[slot];
         if (argument != 0) {
             bound[count] = (dnnl_exec_arg_t){.arg = argument};
             status = nd_onednn.memory_create(&bound[count++].memory,
-                                             layout_of(current->descriptor, argument),
+                                             nd_onednn_layout_of(descriptor, argument),
                                              nd_onednn.engine, slots[slot]);
         }
     }
     if (status == dnnl_success) {
-        status = nd_onednn.primitive_execute(current->primitive, stream, count, bound);
+        status = nd_onednn.primitive_execute(primitive, stream, count, bound);
     }
     if (status == dnnl_success) {
         status = nd_onednn.stream_wait(stream);
@@ -300,11 +303,13 @@ static nd_status run_plan(const nd_onednn_plan *plan, void *const *data) {
     dnnl_status_t status =
         nd_onednn.stream_create(&stream, nd_onednn.engine, dnnl_stream_default_flags);
     for (int index = 0; index < plan->step_count && status == dnnl_success; index++) {
-        status = run_step(&plan->steps[index], stream, slots);
+        const step *current = &plan->steps[index];
+        status = nd_onednn_execute(current->descriptor, current->primitive, stream, SLOT_COUNT,
+                                   current->arguments, slots);
     }
     nd_onednn.stream_destroy(stream);
     nd_memory_free(ND_CPU, bytes, block);
-    return translate(status, "run");
+    return nd_onednn_status(status, "run");
 }
 
 nd_status nd_onednn_run(nd_onednn_problem *problem, void *const data[ND_ONEDNN_OPERANDS],

@@ -15,6 +15,8 @@
     X(convolution_backward_weights_primitive_desc_create) \
     X(convolution_forward_primitive_desc_create)          \
     X(engine_create)                                      \
+    X(lstm_backward_primitive_desc_create)                \
+    X(lstm_forward_primitive_desc_create)                 \
     X(matmul_primitive_desc_create)                       \
     X(memory_create)                                      \
     X(memory_desc_create_with_strides)                    \
@@ -51,6 +53,21 @@ extern nd_onednn_library nd_onednn;
 
 /* Loads the library on first use, and says whether it can be used. */
 bool nd_onednn_is_available(void);
+
+/* oneDNN's status as ours. `action` is what was to be done to a primitive, such as "run". */
+nd_status nd_onednn_status(dnnl_status_t status, const char *action);
+
+/* The layout that a primitive wants for a DNNL_ARG_. */
+const_dnnl_memory_desc_t nd_onednn_layout_of(const_dnnl_primitive_desc_t descriptor, int argument);
+
+enum {
+    ND_ONEDNN_MOST_ARGUMENTS = 24
+};
+
+/* Runs a primitive and waits for it. `arguments` gives the DNNL_ARG_ of each slot, or 0. */
+dnnl_status_t nd_onednn_execute(const_dnnl_primitive_desc_t descriptor, dnnl_primitive_t primitive,
+                                dnnl_stream_t stream, int slot_count, const int *arguments,
+                                void *const *slots);
 
 /* The memory that a primitive's arguments can be bound to. */
 enum {
