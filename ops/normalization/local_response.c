@@ -32,8 +32,14 @@ static nd_value base_of(nd_call *c, nd_value x) {
                   nd_real(c, nd_real_argument(c, 0)));
 }
 
+/* base^-beta. Nearly all networks use one of two powers that roots give much faster. */
 static nd_value damping(nd_call *c, nd_value base) {
-    return nd_binary(c, ND_F_POW, base, nd_real(c, -nd_real_argument(c, 2)));
+    double beta = nd_real_argument(c, 2);
+    if (beta != 0.5 && beta != 0.75) {
+        return nd_binary(c, ND_F_POW, base, nd_real(c, -beta));
+    }
+    nd_value root = nd_unary(c, ND_F_RSQRT, base);
+    return beta == 0.5 ? root : nd_mul(c, root, nd_unary(c, ND_F_SQRT, root));
 }
 
 #define LRN_OP(function, ...)                                                             \

@@ -3,6 +3,7 @@
 #include "ops/recurrent/lstm.h"
 
 #include "ops/linalg/product.h"
+#include "ops/recurrent/lstm_vendor.h"
 
 nd_lstm nd_usual_lstm(void) {
     return (nd_lstm){.places = {[ND_FORGET_GATE] = 1, [ND_CANDIDATE] = 2, [ND_OUTPUT_GATE] = 3},
@@ -80,14 +81,15 @@ static void store_state(nd_call *c, const nd_lstm_pass *pass, nd_value history, 
               nd_unless_idle(c, pass->active, time, state, nd_at(c, history, time)));
 }
 
-void nd_run_lstm(nd_call *c, const nd_lstm *lstm, nd_lstm_state initial, nd_lstm_pass *pass) {
+void nd_step_through_lstm(nd_call *c, const nd_lstm *lstm, nd_lstm_pass *pass) {
     /* Padding may hold anything, and a NaN there would reach the weights' gradients. */
-    pass->input = nd_if_active(c, pass->active, pass->input);
+    pass->input = nd_dense(c, nd_if_active(c, pass->active, pass->input), NULL);
     pass->sums = nd_dense(c, nd_matmul(c, pass->input, lstm->input_weights), NULL);
-    pass->outputs = nd_start_history(c, pass->input, initial.output);
-    pass->cells = nd_start_history(c, pass->input, initial.cell);
+    pass->outputs = nd_start_history(c, pass->input, pass->initial.output);
+    pass->cells = nd_start_history(c, pass->input, pass->initial.cell);
     nd_value weights = nd_step_weights(c, pass->input, lstm->recurrent_weights);
-    for (int64_t time = 0; time < nd_step_count(pass->sums); time++) {
+    int64_t steps = nd_max(nd_step_count(pass->sums), nd_step_count(pass->outputs) - 1);
+    for (int64_t time = 0; time < steps; time++) {
         nd_value sums = nd_at(c, pass->sums, time);
         nd_value total = nd_add(c, sums, nd_matmul(c, nd_at(c, pass->outputs, time), weights));
         nd_assign(c, sums, lstm->bias != NULL ? nd_add(c, total, lstm->bias) : total);
@@ -98,6 +100,13 @@ void nd_run_lstm(nd_call *c, const nd_lstm *lstm, nd_lstm_state initial, nd_lstm
                 clipped(c, nd_matmul(c, step.output, lstm->projection), lstm->projection_clip);
         }
         store_state(c, pass, pass->outputs, time, step.output);
+    }
+    pass->final_cell = nd_final_state(c, pass->cells);
+}
+
+void nd_lstm_forward(nd_call *c, const nd_lstm *lstm, nd_lstm_pass *pass) {
+    if (!nd_vendor_lstm_forward(c, lstm, pass)) {
+        nd_step_through_lstm(c, lstm, pass);
     }
 }
 
@@ -161,8 +170,15 @@ static nd_value entering(nd_call *c, const nd_lstm_pass *pass, int64_t time, nd_
     return nd_unless_idle(c, pass->active, time, scaled(c, pass, time, gradient), nd_real(c, 0));
 }
 
-nd_lstm_gradients nd_lstm_backward(nd_call *c, const nd_lstm *lstm, const nd_lstm_pass *pass,
+nd_lstm_gradients nd_lstm_backward(nd_call *c, const nd_lstm *lstm, nd_lstm_pass *pass,
                                    nd_value gradients, nd_lstm_state final) {
+    nd_lstm_gradients result;
+    if (pass->sums == NULL) {
+        if (nd_vendor_lstm_backward(c, lstm, pass, gradients, final, &result)) {
+            return result;
+        }
+        nd_step_through_lstm(c, lstm, pass);
+    }
     nd_value sums = nd_new_sequence(c, pass->sums, pass->sums->shape[2]);
     nd_value weights = nd_step_weights(c, sums, nd_transpose(c, lstm->recurrent_weights));
     nd_lstm_state carried = final;
@@ -176,7 +192,7 @@ nd_lstm_gradients nd_lstm_backward(nd_call *c, const nd_lstm *lstm, const nd_lst
         nd_value output = nd_matmul(c, nd_at(c, sums, time), weights);
         carried.output = nd_unless_idle(c, pass->active, time, output, carried.output);
     }
-    nd_lstm_gradients result = {.initial = carried};
+    result.initial = carried;
     result.input = nd_matmul(c, sums, nd_transpose(c, lstm->input_weights));
     result.input_weights = nd_matrix_gradient(c, pass->input, sums);
     result.recurrent_weights = nd_matrix_gradient(c, nd_before_steps(c, pass->outputs), sums);

@@ -35,21 +35,23 @@ typedef struct nd_lstm {
     double projection_clip;
 } nd_lstm;
 
-/* One pass over a sequence. Both kinds of mask are [time, batch, 1], or NULL. */
-typedef struct nd_lstm_pass {
-    nd_value input;
-    nd_value active; /* where it is false, the state stays as it is */
-    nd_value scale;  /* multiplies the new output and cell */
-
-    nd_value sums;
-    nd_value outputs; /* a history, as is the next */
-    nd_value cells;
-} nd_lstm_pass;
-
 typedef struct nd_lstm_state {
     nd_value output;
     nd_value cell;
 } nd_lstm_state;
+
+/* One pass over a sequence. Both kinds of mask are [time, batch, 1], or NULL. */
+typedef struct nd_lstm_pass {
+    nd_value input;
+    nd_lstm_state initial;
+    nd_value active; /* where it is false, the state stays as it is */
+    nd_value scale;  /* multiplies the new output and cell */
+
+    nd_value outputs; /* a history */
+    nd_value final_cell;
+    nd_value sums;  /* NULL, as is the next, unless the steps were taken one by one */
+    nd_value cells; /* a history */
+} nd_lstm_pass;
 
 /* What a step works out from its sums and the cell before it. */
 typedef struct nd_lstm_step {
@@ -83,12 +85,15 @@ void nd_set_peepholes(nd_call *c, nd_lstm *lstm, nd_value peepholes);
 /* The leading axes are free, so this also gives all the steps of a finished pass at once. */
 nd_lstm_step nd_take_lstm_step(nd_call *c, const nd_lstm *lstm, nd_value sums, nd_value cell);
 
-/* Fills in the sums and the histories of a pass. */
-void nd_run_lstm(nd_call *c, const nd_lstm *lstm, nd_lstm_state initial, nd_lstm_pass *pass);
+/* Fills in all the results of a pass. */
+void nd_step_through_lstm(nd_call *c, const nd_lstm *lstm, nd_lstm_pass *pass);
 
-/* Goes back through a finished pass, given the gradients for the output after each step and for
- * the final state. */
-nd_lstm_gradients nd_lstm_backward(nd_call *c, const nd_lstm *lstm, const nd_lstm_pass *pass,
+/* Fills in at least the outputs and the final cell, with a vendor's kernel if one will. */
+void nd_lstm_forward(nd_call *c, const nd_lstm *lstm, nd_lstm_pass *pass);
+
+/* Goes back through a pass, given the gradients for the output after each step and for the final
+ * state. It first goes forward, unless the pass has its sums. */
+nd_lstm_gradients nd_lstm_backward(nd_call *c, const nd_lstm *lstm, nd_lstm_pass *pass,
                                    nd_value gradients, nd_lstm_state final);
 
 #endif

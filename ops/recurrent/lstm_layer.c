@@ -157,7 +157,7 @@ static nd_value in_order(nd_call *c, const direction *d, nd_value sequence) {
     return d->reversed ? nd_reverse_time(c, sequence) : sequence;
 }
 
-static direction run_direction(nd_call *c, const layer *l, int index) {
+static direction direction_of(nd_call *c, const layer *l, int index) {
     nd_value own[PARAMETERS] = {NULL};
     for (int parameter = 0; parameter < PARAMETERS; parameter++) {
         if (l->parameters[parameter] != NULL) {
@@ -178,7 +178,7 @@ static direction run_direction(nd_call *c, const layer *l, int index) {
         d.pass.active = index == 1 ? nd_reverse_time(c, l->active) : l->active;
         d.started = nd_at(c, l->active, 0);
     }
-    nd_run_lstm(c, &d.lstm, (nd_lstm_state){own[INITIAL_OUTPUT], own[INITIAL_CELL]}, &d.pass);
+    d.pass.initial = (nd_lstm_state){own[INITIAL_OUTPUT], own[INITIAL_CELL]};
     return d;
 }
 
@@ -209,12 +209,13 @@ static void lstm_layer(nd_call *c) {
     layer l = read_layer(c);
     nd_value results[RESULTS][2] = {{NULL}};
     for (int index = 0; index < l.directions; index++) {
-        direction d = run_direction(c, &l, index);
+        direction d = direction_of(c, &l, index);
+        nd_lstm_forward(c, &d.lstm, &d.pass);
         nd_value outputs = nd_if_active(c, d.pass.active, nd_after_steps(c, d.pass.outputs));
         results[ALL_OUTPUTS][index] = in_order(c, &d, outputs);
         results[FINAL_OUTPUT][index] =
             nd_if_active(c, d.started, nd_final_state(c, d.pass.outputs));
-        results[FINAL_CELL][index] = nd_if_active(c, d.started, nd_final_state(c, d.pass.cells));
+        results[FINAL_CELL][index] = nd_if_active(c, d.started, d.pass.final_cell);
     }
     for (int result = 0; result < RESULTS; result++) {
         if (l.returns[result]) {
@@ -244,10 +245,11 @@ LAYER_OP(lstmLayer, lstm_layer,
 
 static void lstm_layer_cell(nd_call *c) {
     layer l = read_cell(c);
-    direction d = run_direction(c, &l, 0);
+    direction d = direction_of(c, &l, 0);
+    nd_lstm_forward(c, &d.lstm, &d.pass);
     nd_axes batch = c->in[0]->rank == 1 ? ND_AXIS(0) : 0;
     nd_return(c, nd_squeeze(c, nd_final_state(c, d.pass.outputs), batch));
-    nd_return(c, nd_squeeze(c, nd_final_state(c, d.pass.cells), batch));
+    nd_return(c, nd_squeeze(c, d.pass.final_cell, batch));
 }
 LSTM_OP(lstmLayerCell, lstm_layer_cell, .summary = "One step of lstmLayer.",
         .inputs = "input input_weights recurrent_weights [bias] previous_output previous_cell "
@@ -287,7 +289,7 @@ static void return_gradients(nd_call *c, const layer *l, const nd_value given[RE
     nd_value input = NULL;
     nd_value gradients[PARAMETERS][2] = {{NULL}};
     for (int index = 0; index < l->directions; index++) {
-        direction d = run_direction(c, l, index);
+        direction d = direction_of(c, l, index);
         nd_value outputs = in_order(c, &d, nd_select(c, given[ALL_OUTPUTS], 0, index));
         nd_lstm_state final = {
             nd_if_active(c, d.started, nd_select(c, given[FINAL_OUTPUT], 0, index)),

@@ -25,8 +25,8 @@ static nd_lstm_pass run_projected(nd_call *c, nd_value x) {
     lstm.cell_clip = nd_real_argument(c, 0);
     lstm.projection_clip = nd_real_argument(c, 1);
     lstm.forget_bias = nd_real_argument(c, 2);
-    nd_lstm_pass pass = {.input = x};
-    nd_run_lstm(c, &lstm, initial, &pass);
+    nd_lstm_pass pass = {.input = x, .initial = initial};
+    nd_step_through_lstm(c, &lstm, &pass);
     return pass;
 }
 
@@ -78,8 +78,8 @@ static void run_block(nd_call *c, nd_value x, int first, nd_value results[BLOCK_
     lstm.bias = nd_parameter(c, first + 3 + ND_PEEPHOLES, x, ND_SHAPE(ND_LSTM_PARTS * units));
     lstm.forget_bias = nd_real_argument(c, 0);
     lstm.cell_clip = nd_real_argument(c, 1);
-    nd_lstm_pass pass = {.input = x};
-    nd_run_lstm(c, &lstm, initial, &pass);
+    nd_lstm_pass pass = {.input = x, .initial = initial};
+    nd_step_through_lstm(c, &lstm, &pass);
     nd_lstm_step steps = nd_take_lstm_step(c, &lstm, pass.sums, nd_before_steps(c, pass.cells));
     *results++ = steps.parts[ND_INPUT_GATE];
     *results++ = steps.cell;
