@@ -73,7 +73,7 @@ class NetworksTest {
         MultiLayerNetwork network = new MultiLayerNetwork(new NeuralNetConfiguration.Builder()
                 .seed(1).list()
                 .layer(new LastTimeStep(new LSTM.Builder().nOut(4).dropOut(0.9).build()))
-                .layer(new BatchNormalization.Builder().build())
+                .layer(new BatchNormalization.Builder().lockGammaBeta(true).build())
                 .layer(new OutputLayer.Builder().nOut(2).build())
                 .setInputType(InputType.recurrent(2)).build());
         network.init();
