@@ -5,6 +5,7 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import org.nd4j.common.config.ND4JSystemProperties;
+import org.nd4j.linalg.api.memory.pointers.PagedPointer;
 import org.nd4j.nativeblas.NativeOps;
 import org.nd4j.nativeblas.NativeOpsHolder;
 
@@ -42,6 +43,8 @@ final class DeviceQueries implements InvocationHandler {
                 return null;
             case "getDeviceName":
                 return Native.deviceName();
+            case "pointerForAddress":
+                return new PagedPointer((Long) arguments[0]);
             case "getAvailableDevices":
             case "getDevice":
             case "setDevice":

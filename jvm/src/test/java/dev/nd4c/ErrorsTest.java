@@ -3,9 +3,13 @@ package dev.nd4c;
 import static dev.nd4c.Fixtures.assertElements;
 import static dev.nd4c.Fixtures.assertRefused;
 import static dev.nd4c.Fixtures.counting;
+import static dev.nd4c.Fixtures.run;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.DynamicCustomOp;
@@ -46,6 +50,31 @@ class ErrorsTest {
         INDArray[] inputs = {counting('c', 2)};
         assertRefused(REFUSED, () -> Nd4j.exec(new DynamicCustomOp("no_such_op", inputs, null)),
                 "no_such_op");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {4, 100_000_000})
+    void indicesOutOfRange(int index) {
+        INDArray rows = counting('c', 4, 2);
+        INDArray indices = Nd4j.createFromArray(index);
+        for (String op : List.of("gather", "gather_nd")) {
+            assertRefused(REFUSED, () -> run(op, new INDArray[] {rows, indices}), op, "" + index);
+        }
+        INDArray[] scattered = {rows, indices, counting('c', 1, 2)};
+        assertRefused(REFUSED, () -> run("scatter_add", scattered), "" + index);
+        assertRefused(RuntimeException.class, () -> rows.getRows(0, index));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {7, -9})
+    void axesOutOfRange(int axis) {
+        INDArray matrix = counting('c', 2, 2);
+        for (String op : List.of("stack", "expand_dims", "reduce_sum", "softmax")) {
+            assertRefused(REFUSED, () -> run(op, matrix, axis), op, "" + axis);
+        }
+        assertRefused(REFUSED, () -> run("permute", matrix, 0, axis), "" + axis);
+        assertRefused(REFUSED, () -> run("permute", matrix, 1, 1), "permute");
+        assertRefused(RuntimeException.class, () -> matrix.tensorAlongDimension(0, axis));
     }
 
     @Test

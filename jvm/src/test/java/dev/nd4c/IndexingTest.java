@@ -54,6 +54,15 @@ class IndexingTest {
     void aNumberIsPutAtListedPositions() {
         INDArrayIndex[] corners = {NDArrayIndex.indices(0, 2), all()};
         assertElements(counting('f', 3, 2).put(corners, 0), 0, 0, 3, 4, 0, 0);
+        INDArrayIndex[] inRow = {point(1), NDArrayIndex.indices(2, 0)};
+        assertElements(counting('c', 2, 3).put(inRow, 0), 1, 2, 3, 0, 5, 0);
+    }
+
+    @Test
+    void aReshapeThatCopiesKeepsTheOrderThatItWasGiven() {
+        INDArray corner = counting('f', 3, 3).get(interval(0, 2), interval(0, 3));
+        assertEquals('f', corner.ordering());
+        assertElements(corner.reshape('f', 3, 2), 1, 5, 4, 3, 2, 6);
     }
 
     @Test

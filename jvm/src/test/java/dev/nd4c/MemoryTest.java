@@ -6,6 +6,7 @@ import static dev.nd4c.Fixtures.counting;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.nd4c.jni.Native;
 import dev.nd4c.memory.Reclaimer;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,5 +58,18 @@ class MemoryTest {
         INDArray row = counting('c', 2, 2).getRow(1);
         droppedArraysAreCollectedBeforeTheLimit();
         assertElements(row, 3, 4);
+    }
+
+    @Test
+    void manyShapesLeaveNothingBehind() {
+        long before = Native.memoryInUse();
+        for (int rows = 1; rows <= 8000; rows++) {
+            try (INDArray ones = Nd4j.ones(DataType.FLOAT, rows, 2); INDArray sums = ones.sum(1)) {
+                assertEquals(2, sums.getDouble(rows - 1));
+                assertEquals(rows, sums.shapeInfoDataBuffer().getLong(1));
+            }
+        }
+        assertTrue(Native.memoryInUse() < before + BYTES);
+        assertTrue(Nd4j.getShapeInfoProvider().getCachedBytes() < 1 << 18);
     }
 }

@@ -9,6 +9,7 @@ import org.nd4j.linalg.api.shape.Shape;
 import org.nd4j.linalg.exception.ND4JIllegalStateException;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.INDArrayIndex;
+import org.nd4j.linalg.indexing.NDArrayIndex;
 import org.nd4j.linalg.indexing.SpecifiedIndex;
 
 /**
@@ -106,10 +107,19 @@ abstract class IndexedArray extends BaseNDArray {
 
     @Override
     public INDArray put(INDArrayIndex[] indices, Number element) {
-        INDArray chosen = get(indices).assign(element);
-        // A list of positions gives a copy.
-        boolean copied = Arrays.stream(indices).anyMatch(SpecifiedIndex.class::isInstance);
-        return copied ? put(indices, chosen) : this;
+        for (int place = 0; place < indices.length; place++) {
+            if (indices[place] instanceof SpecifiedIndex) {
+                // A list of positions would select a copy.
+                INDArrayIndex[] single = indices.clone();
+                for (long position : ((SpecifiedIndex) indices[place]).getIndexes()) {
+                    single[place] = NDArrayIndex.point(position);
+                    put(single, element);
+                }
+                return this;
+            }
+        }
+        get(indices).assign(element);
+        return this;
     }
 
     @Override

@@ -87,6 +87,15 @@ public final class Nd4cArray extends ArithmeticArray {
                 shape(), stride(), elementWiseStride(), ordering(), dataType(), isEmpty());
     }
 
+    /** Where it must copy, the base class reads the copy in the factory's order, not this one. */
+    @Override
+    public INDArray reshape(char order, boolean enforceView, long... shape) {
+        INDArray reshaped = super.reshape(order, enforceView, shape);
+        boolean misread = order == ordering() && order != reshaped.ordering() && !isEmpty()
+                && !isS() && !reshaped.data().sameUnderlyingData(data);
+        return misread ? dense(reshaped.data(), reshaped.shape(), order) : reshaped;
+    }
+
     /** The base class turns ND4J's empty array into a scalar. */
     @Override
     public INDArray ulike() {
