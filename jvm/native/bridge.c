@@ -1,6 +1,10 @@
 /* Registers the natives of dev.nd4c.jni.Native, and translates errors and types. */
 #include "jvm/native/bridge.h"
 
+enum {
+    UTF8_CODE = 50
+};
+
 static const int64_t dtype_codes[ND_DTYPE_COUNT] = {
     [ND_BOOL] = 1,    [ND_FLOAT16] = 3, [ND_FLOAT32] = 5,   [ND_FLOAT64] = 6, [ND_INT8] = 7,
     [ND_INT16] = 8,   [ND_INT32] = 9,   [ND_INT64] = 10,    [ND_UINT8] = 11,  [ND_UINT16] = 12,
@@ -14,11 +18,19 @@ nd_status nd_jni_dtype(int64_t code, nd_dtype *dtype) {
             return ND_OK;
         }
     }
+    if (code == UTF8_CODE) {
+        return nd_fail(ND_INVALID_ARGUMENT, "the type is utf8, but must be bool or a number");
+    }
     return nd_fail(ND_INVALID_ARGUMENT, "ND4J's data type %d is not a number or bool", (int)code);
 }
 
+nd_status nd_jni_array_dtype(int64_t code, nd_dtype *dtype) {
+    *dtype = ND_UTF8;
+    return code == UTF8_CODE ? ND_OK : nd_jni_dtype(code, dtype);
+}
+
 int64_t nd_jni_dtype_code(nd_dtype dtype) {
-    return dtype_codes[dtype];
+    return dtype == ND_UTF8 ? UTF8_CODE : dtype_codes[dtype];
 }
 
 void nd_jni_throw(JNIEnv *env, const char *class_name) {
@@ -52,10 +64,10 @@ JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM *machine, void *reserved) {
     if (owner == NULL) {
         return JNI_ERR;
     }
-    const JNINativeMethod *lists[] = {nd_jni_call_methods,   nd_jni_element_methods,
-                                      nd_jni_handle_methods, nd_jni_mapping_methods,
-                                      nd_jni_numpy_methods,  nd_jni_op_methods,
-                                      nd_jni_random_methods, nd_jni_setting_methods};
+    const JNINativeMethod *lists[] = {
+        nd_jni_call_methods,    nd_jni_element_methods, nd_jni_handle_methods,
+        nd_jni_mapping_methods, nd_jni_numpy_methods,   nd_jni_op_methods,
+        nd_jni_random_methods,  nd_jni_setting_methods, nd_jni_string_methods};
     for (size_t list = 0; list < sizeof(lists) / sizeof(lists[0]); list++) {
         for (const JNINativeMethod *method = lists[list]; method->name != NULL; method++) {
             if ((*env)->RegisterNatives(env, owner, method, 1) != JNI_OK) {

@@ -14,6 +14,8 @@ bool nd_jni_check(JNIEnv *env, nd_status status);
 
 /* Between the runtime's types and the codes of DataType.toInt(). */
 nd_status nd_jni_dtype(int64_t code, nd_dtype *dtype);
+/* The same for the type of an op's array, which may also be utf8. */
+nd_status nd_jni_array_dtype(int64_t code, nd_dtype *dtype);
 int64_t nd_jni_dtype_code(nd_dtype dtype);
 
 /* Encodes arrays for dev.nd4c.exec.Results. Those with elements get handles if `keeping`. */
@@ -28,6 +30,7 @@ extern const JNINativeMethod nd_jni_numpy_methods[];
 extern const JNINativeMethod nd_jni_op_methods[];
 extern const JNINativeMethod nd_jni_random_methods[];
 extern const JNINativeMethod nd_jni_setting_methods[];
+extern const JNINativeMethod nd_jni_string_methods[];
 
 /* JNI wants a function as an object pointer, which ISO C leaves to the platform. */
 #define ND_JNI_METHOD(name, signature, function) \

@@ -116,7 +116,7 @@ static nd_status decode_array(decoder *call, int64_t list) {
     }
     added->borrowed = handle;
     nd_dtype dtype = ND_BOOL;
-    if (nd_jni_dtype(code, &dtype) != ND_OK ||
+    if (nd_jni_array_dtype(code, &dtype) != ND_OK ||
         nd_array_describe(storage, dtype, rank, shape, strides, offset, &added->array) != ND_OK) {
         return refuse_operand(call, list, false);
     }
@@ -155,7 +155,7 @@ static nd_status decode_item(decoder *call) {
         call->flags[arguments->flag_count++] = *call->next++ != 0;
         return ND_OK;
     default:
-        return nd_jni_dtype(*call->next++, &call->dtypes[arguments->dtype_count++]);
+        return nd_jni_array_dtype(*call->next++, &call->dtypes[arguments->dtype_count++]);
     }
 }
 

@@ -41,10 +41,6 @@ class CoverageTest {
     /** Stock hands out a libnd4j object, or calls a libnd4j function that is empty. */
     private static final Set<String> WITHOUT_MEANING =
             Set.of("contextPointer()", "exec(Aggregate)", "exec(Batch)", "exec(List)");
-    /** What nd4c lacks: string arrays. */
-    private static final Set<String> LACKING = Set.of("create(Collection,long[],char)",
-            "createUtf8Buffer(byte[],long)", "getString(DataBuffer,long)",
-            "getString(long)");
     private static final Pattern RETURN = Pattern.compile("\\d: [ilfda]?return");
 
     private final Map<Class<?>, String> listings = new HashMap<>();
@@ -68,7 +64,7 @@ class CoverageTest {
                 .filter(method -> onlyThrows(implementation(method, part)))
                 .forEach(method -> found.add(nameOf(method))));
         assertTrue(found.containsAll(UNSUPPORTED_ON_STOCK), () -> "Only found " + found);
-        Stream.of(UNSUPPORTED_ON_STOCK, WITHOUT_MEANING, LACKING).forEach(found::removeAll);
+        Stream.of(UNSUPPORTED_ON_STOCK, WITHOUT_MEANING).forEach(found::removeAll);
         assertEquals(Set.of(), found);
     }
 

@@ -1,6 +1,5 @@
 package dev.nd4c.array;
 
-import com.google.flatbuffers.FlatBufferBuilder;
 import dev.nd4c.memory.Commits;
 import dev.nd4c.memory.Nd4cBuffer;
 import java.io.Serializable;
@@ -18,7 +17,7 @@ import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.workspace.WorkspaceUtils;
 
 /** An array: a buffer and a layout, both plain Java objects that each call describes anew. */
-public final class Nd4cArray extends ArithmeticArray {
+public final class Nd4cArray extends StringArray {
     private static final long serialVersionUID = 1L;
 
     /** The buffer is null for ND4J's empty array. */
@@ -150,16 +149,6 @@ public final class Nd4cArray extends ArithmeticArray {
     @Override
     public void close() {
         Commits.skipDuring(super::close);
-    }
-
-    @Override
-    public String getString(long index) {
-        throw new UnsupportedOperationException("An array of " + dataType() + " holds no strings");
-    }
-
-    @Override
-    protected int stringBuffer(FlatBufferBuilder builder, DataBuffer buffer) {
-        throw new UnsupportedOperationException("nd4c has no string arrays");
     }
 
     private INDArray leverageTo(MemoryWorkspace target) {

@@ -145,7 +145,7 @@ public final class Nd4cArrayFactory extends ArraysOfValues {
 
     @Override
     public INDArray create(Collection<String> strings, long[] shape, char order) {
-        throw lacks("string arrays");
+        return StringArray.of(strings, shape, order);
     }
 
     @Override

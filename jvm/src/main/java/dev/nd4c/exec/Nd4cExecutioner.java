@@ -7,6 +7,7 @@ import dev.nd4c.dl4j.LayerHelpers;
 import dev.nd4c.jni.Native;
 import dev.nd4c.memory.Commits;
 import dev.nd4c.memory.Nd4cBuffer;
+import dev.nd4c.memory.PackedStrings;
 import dev.nd4c.memory.Reclaimer;
 import java.util.List;
 import java.util.Map;
@@ -111,6 +112,11 @@ public final class Nd4cExecutioner extends DefaultOpExecutioner {
     @Override
     public List<LongShapeDescriptor> calculateOutputShape(CustomOp op, OpContext context) {
         return DeclarableOps.infer(op, context);
+    }
+
+    @Override
+    public String getString(DataBuffer buffer, long index) {
+        return PackedStrings.get(buffer, index);
     }
 
     @Override

@@ -26,7 +26,9 @@ public final class Results {
         List<LongShapeDescriptor> shapes = new ArrayList<>(count);
         int next = 1 + count;
         while (shapes.size() < count) {
-            DataType type = DataType.fromInt((int) words[next++]);
+            int code = (int) words[next++];
+            // fromInt() does not know the code that toInt() gives strings.
+            DataType type = code == DataType.UTF8.toInt() ? DataType.UTF8 : DataType.fromInt(code);
             char order = (char) words[next++];
             int rank = (int) words[next++];
             long[] shape = Arrays.copyOfRange(words, next, next + Math.max(rank, 0));

@@ -70,6 +70,11 @@ public final class Native {
     public static native void write(
             long handle, int type, long first, Object values, int valueType, int count);
 
+    /** {@code count} strings, packed (see {@code PackedStrings}). */
+    public static native byte[] readStrings(long handle, long first, long count);
+
+    public static native void writeStrings(long handle, long first, long count, byte[] packed);
+
     /** The number of declarable ops. */
     public static native int opCount();
 

@@ -166,9 +166,12 @@ abstract class HostElements extends BaseDataBuffer {
         return values;
     }
 
-    /** The elements in big-endian order. */
+    /** The elements in big-endian order, or the packed strings. */
     @Override
     public byte[] asBytes() {
+        if (type == DataType.UTF8) {
+            return PackedStrings.load(this);
+        }
         return loadBigEndian(0, javaLength(length * elementSize));
     }
 
@@ -177,6 +180,10 @@ abstract class HostElements extends BaseDataBuffer {
         stream.writeUTF(allocationMode.name());
         stream.writeLong(length);
         stream.writeUTF(type.name());
+        if (type == DataType.UTF8) {
+            PackedStrings.write(this, stream);
+            return;
+        }
         for (long done = 0; done < length * elementSize; done += STREAM_CHUNK_BYTES) {
             stream.write(loadBigEndian(done, chunkAt(done)));
         }
@@ -184,6 +191,10 @@ abstract class HostElements extends BaseDataBuffer {
 
     @Override
     protected void readContent(DataInputStream stream, DataType sourceType, DataType targetType) {
+        if (type == DataType.UTF8) {
+            PackedStrings.read(this, stream);
+            return;
+        }
         for (long done = 0; done < length * elementSize; done += STREAM_CHUNK_BYTES) {
             byte[] chunk = new byte[chunkAt(done)];
             try {

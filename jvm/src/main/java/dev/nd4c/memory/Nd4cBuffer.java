@@ -15,7 +15,7 @@ import org.nd4j.linalg.exception.ND4JIllegalStateException;
 import org.nd4j.linalg.factory.Nd4j;
 
 /**
- * A run of elements of any numeric type or bool in a {@link Storage}. A view is a plain Java
+ * A run of elements of any type in a {@link Storage}. A view is a plain Java
  * object, and its offset counts from the start of the storage. Asking for a pointer, an indexer or
  * an NIO buffer pins the storage, after which ops on it run at once.
  */
@@ -208,7 +208,7 @@ public final class Nd4cBuffer extends HostElements {
 
     @Override
     protected void initTypeAndSize() {
-        elementSize = (byte) type.width();
+        elementSize = (byte) width(type);
     }
 
     @Override
@@ -232,6 +232,9 @@ public final class Nd4cBuffer extends HostElements {
     }
 
     private long pin() {
+        if (type == DataType.UTF8) {
+            throw new UnsupportedOperationException("Strings have no address; use getString()");
+        }
         long address = Native.storagePin(storage.handle());
         Reference.reachabilityFence(storage);
         return address;
@@ -256,17 +259,22 @@ public final class Nd4cBuffer extends HostElements {
         attach(fresh, parentWorkspace);
     }
 
+    /** A string takes one place in its storage, however long it is. */
+    private static int width(DataType type) {
+        return type == DataType.UTF8 ? Long.BYTES : type.width();
+    }
+
     private static long bytes(DataType type, long length) {
-        if (type.width() <= 0) {
+        if (width(type) <= 0) {
             throw new UnsupportedOperationException("nd4c has no buffers of type " + type);
         }
         if (length < 0) {
             throw new IllegalArgumentException("A buffer cannot have the length " + length);
         }
-        if (length > Long.MAX_VALUE / type.width()) {
+        if (length > Long.MAX_VALUE / width(type)) {
             throw new ND4JIllegalStateException(
                     "Failed to allocate " + length + " elements of type " + type);
         }
-        return length * type.width();
+        return length * width(type);
     }
 }

@@ -95,7 +95,7 @@ public final class Nd4cBufferFactory extends BuffersOfValues {
 
     @Override
     public DataBuffer createUtf8Buffer(byte[] data, long strings) {
-        throw new UnsupportedOperationException("nd4c has no string arrays");
+        return PackedStrings.buffer(data, strings);
     }
 
     @Override
