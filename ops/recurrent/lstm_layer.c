@@ -311,7 +311,7 @@ static void return_gradients(nd_call *c, const layer *l, const nd_value given[RE
             nd_value model = c->in[position++];
             nd_return(
                 c, parameter == LENGTHS
-                       ? nd_full(c, nd_integer(c, 0), input->dtype, ND_SHAPE_OF(model))
+                       ? nd_full(c, nd_integer(c, 0), l->input->dtype, ND_SHAPE_OF(model))
                        : nd_reshape(c, stacked(c, l, gradients[parameter], 0), ND_SHAPE_OF(model)));
         }
     }
