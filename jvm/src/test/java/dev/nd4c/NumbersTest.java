@@ -13,6 +13,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.nd4j.evaluation.classification.ROC;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.impl.scalar.comparison.ScalarSetValue;
@@ -83,6 +84,14 @@ class NumbersTest {
         assertElements(Nd4j.exec(new CumSum(counting(order, 2, 2), false, false, 0, 1))[0],
                 1, 3, 6, 10);
         assertRefused(RuntimeException.class, () -> counting(order, 2, 2).cumsum(7), "7");
+    }
+
+    @Test
+    void rocStillSumsDownItsColumn() {
+        assertElements(counting('c', 3, 1).cumsum(-1), 1, 2, 3);
+        ROC roc = new ROC();
+        roc.eval(floats(0, 0, 1, 1).reshape(4, 1), floats(0.1f, 0.4f, 0.35f, 0.8f).reshape(4, 1));
+        assertEquals(0.75, roc.calculateAUC(), 1e-9);
     }
 
     @Test

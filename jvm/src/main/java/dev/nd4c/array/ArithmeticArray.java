@@ -2,11 +2,13 @@ package dev.nd4c.array;
 
 import dev.nd4c.blas.Products;
 import dev.nd4c.exec.Call;
+import dev.nd4c.exec.Callers;
 import dev.nd4c.exec.Kind;
 import dev.nd4c.exec.NativeOp;
 import dev.nd4c.exec.Ops;
 import dev.nd4c.exec.Profiling;
 import java.util.Arrays;
+import org.nd4j.evaluation.classification.ROC;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.shape.Shape;
 import org.nd4j.linalg.factory.Nd4j;
@@ -191,7 +193,9 @@ abstract class ArithmeticArray extends IndexedArray {
         if (length() < 2) {
             return this;
         }
-        boolean whole = axis == Integer.MAX_VALUE || rank() == 1 && axis == 1;
+        // ROC asks for the last axis of a column, and means the first.
+        boolean whole = axis == Integer.MAX_VALUE || rank() == 1 && axis == 1
+                || axis == -1 && isColumnVector() && Callers.include(ROC.class.getName());
         INDArray summed = whole ? ravel() : this;
         // Neither exclusive nor reversed.
         Call.of(CUMSUM).input(summed).integer(0).integer(0).integer(whole ? 0 : axis)

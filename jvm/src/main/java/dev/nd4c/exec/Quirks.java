@@ -51,7 +51,6 @@ final class Quirks {
      * everywhere, so under a real comparison no search would ever take a step.
      */
     static boolean ignoresY(Op op) {
-        return op instanceof Eps && StackWalker.getInstance().walk(frames ->
-                frames.anyMatch(frame -> frame.getClassName().equals(LINE_SEARCH)));
+        return op instanceof Eps && Callers.include(LINE_SEARCH);
     }
 }
