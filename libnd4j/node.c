@@ -79,11 +79,11 @@ void nd_node_mark(const nd_node *node, nd_queue_set bit) {
     }
 }
 
-void nd_node_redirect(nd_node *node, int output, const nd_array *view) {
-    nd_array *array = &node->operands[output].array;
+void nd_node_redirect(nd_node *node, int operand, const nd_array *view) {
+    nd_array *array = &node->operands[operand].array;
     nd_storage *old = array->storage;
     copy_operand(array, view, view, (int64_t *)array->shape);
-    node->operands[output].fresh = view->storage->maker != NULL;
+    node->operands[operand].fresh = view->storage->maker != NULL;
     nd_storage_unreference(old);
 }
 
@@ -103,6 +103,29 @@ bool nd_node_touches(const nd_node *node, int operand, const nd_array *view) {
         return array->storage == view->storage || (array->storage->pinned && view->storage->pinned);
     }
     return nd_array_overlaps(array, view);
+}
+
+bool nd_is_written_from(const nd_node *node, const nd_array *view) {
+    for (; node != NULL; node = node->next) {
+        for (int i = 0; i < node->output_count; i++) {
+            if (nd_node_touches(node, i, view)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+const nd_node *nd_find_copy_into(const nd_node *last, int reach, const nd_storage *storage) {
+    for (int step = 0; step < reach && last != NULL; step++, last = last->previous) {
+        for (int i = 0; i < last->output_count; i++) {
+            if (last->operands[i].array.storage == storage) {
+                bool copies = last->kind == ND_NODE_MAP && last->formula == ND_F_COPY;
+                return copies && nd_node_overwrites(last, 0) ? last : NULL;
+            }
+        }
+    }
+    return NULL;
 }
 
 bool nd_node_overwrites(const nd_node *node, int output) {

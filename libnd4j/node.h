@@ -90,14 +90,21 @@ nd_node *nd_node_create(const nd_node *pattern, const nd_array *const *operands)
 /* Marks the node's storages with the bit of the queue that it is joining. */
 void nd_node_mark(const nd_node *node, nd_queue_set bit);
 
-/* Points an output at another view of the same type and shape. */
-void nd_node_redirect(nd_node *node, int output, const nd_array *view);
+/* Points an operand at another view of the same type and shape. */
+void nd_node_redirect(nd_node *node, int operand, const nd_array *view);
 
 /* Drops the node's references and frees it. */
 void nd_node_free(nd_node *node);
 
 /* Whether running the node may read or write any byte of `view` through one operand. */
 bool nd_node_touches(const nd_node *node, int operand, const nd_array *view);
+
+/* Whether the node, or any after it in its list, writes to the view. */
+bool nd_is_written_from(const nd_node *node, const nd_array *view);
+
+/* The storage's last writer among the `reach` nodes that end at `last`, if that is a copy into all
+ * of it. */
+const nd_node *nd_find_copy_into(const nd_node *last, int reach, const nd_storage *storage);
 
 /* Whether the node sets every byte of an output's storage without reading it there. */
 bool nd_node_overwrites(const nd_node *node, int output);

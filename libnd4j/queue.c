@@ -7,6 +7,7 @@
 #include "helpers/settings.h"
 #include "helpers/status.h"
 #include "libnd4j/failure.h"
+#include "libnd4j/forwarding.h"
 #include "libnd4j/planner.h"
 #include "libnd4j/repeats.h"
 #include "libnd4j/shelf.h"
@@ -124,6 +125,7 @@ static void inline_known_scalar(nd_array *input) {
 }
 
 static void append(queue *own, nd_node *node) {
+    nd_read_past_copies(&own->nodes, node);
     node = nd_reuse_earlier_result(&own->nodes, own->bit, node);
     for (int i = node->output_count; i < node->count && node->kind == ND_NODE_MAP; i++) {
         inline_known_scalar(&node->operands[i].array);

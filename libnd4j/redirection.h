@@ -5,7 +5,7 @@
 #include "libnd4j/call.h"
 
 /* `result` is the whole of a temporary, and `output` has its type and shape. Redirects the call's
- * nodes if none reads the temporary and none minds the output changing that early, and says whether
+ * nodes if none minds the output changing that early, and says whether
  * it did. They may write it whole or piece by piece. */
 bool nd_redirect(nd_call *c, nd_value result, nd_value output);
 

@@ -35,35 +35,10 @@ static bool same_work(const nd_node *first, const nd_node *second) {
            memcmp(first->settings, second->settings, first->settings_size) == 0;
 }
 
-/* Whether `from`, or any node after it, writes to the view. */
-static bool is_written_since(const nd_node *from, const nd_array *view) {
-    for (const nd_node *node = from; node != NULL; node = node->next) {
-        for (int i = 0; i < node->output_count; i++) {
-            if (nd_node_touches(node, i, view)) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-/* The copy, at `last` or just before it, that last filled the whole of a storage. */
-static const nd_node *find_copy_into(const nd_node *last, const nd_storage *storage) {
-    for (int step = 0; step < MOST_PREPARATIONS && last != NULL; step++, last = last->previous) {
-        for (int i = 0; i < last->output_count; i++) {
-            if (last->operands[i].array.storage == storage) {
-                bool copies = last->kind == ND_NODE_MAP && last->formula == ND_F_COPY;
-                return copies && nd_node_overwrites(last, 0) ? last : NULL;
-            }
-        }
-    }
-    return NULL;
-}
-
 static bool reads_the_same(const nd_node *earlier, const nd_node *later, int operand) {
     const nd_array *input = &earlier->operands[operand].array;
     return input->storage != NULL && input->storage == later->operands[operand].array.storage &&
-           !input->storage->pinned && !is_written_since(earlier, input);
+           !input->storage->pinned && !nd_is_written_from(earlier, input);
 }
 
 /* Whether the inputs hold the same values: they are one array, or equal copies of one. */
@@ -72,9 +47,10 @@ static bool has_equal_input(const nd_node_list *queue, const nd_node *earlier, c
     if (reads_the_same(earlier, later, operand)) {
         return true;
     }
-    const nd_node *first =
-        find_copy_into(earlier->previous, earlier->operands[operand].array.storage);
-    const nd_node *second = find_copy_into(queue->last, later->operands[operand].array.storage);
+    const nd_node *first = nd_find_copy_into(earlier->previous, MOST_PREPARATIONS,
+                                             earlier->operands[operand].array.storage);
+    const nd_node *second =
+        nd_find_copy_into(queue->last, MOST_PREPARATIONS, later->operands[operand].array.storage);
     return first != NULL && second != NULL && same_work(first, second) &&
            same_layout(&first->operands[0].array, &second->operands[0].array) &&
            reads_the_same(first, second, 1);

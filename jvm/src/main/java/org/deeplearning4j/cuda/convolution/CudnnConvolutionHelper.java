@@ -53,11 +53,8 @@ public final class CudnnConvolutionHelper implements ConvolutionHelper {
             LayerWorkspaceMgr workspaces) {
         int[] size = ConvolutionUtils.getOutputSize(
                 input, kernel, strides, padding, mode, dilation, format);
-        long[] shape = format == CNN2DFormat.NCHW
-                ? new long[] {input.size(0), weights.size(0), size[0], size[1]}
-                : new long[] {input.size(0), size[0], size[1], weights.size(0)};
-        INDArray output =
-                workspaces.createUninitialized(ArrayType.ACTIVATIONS, input.dataType(), shape, 'c');
+        INDArray output = channelsLast(workspaces, ArrayType.ACTIVATIONS, input, format,
+                size[0], size[1], weights.size(0));
         // A layer without a bias passes zeros of the default type.
         INDArray offsets = vector(bias.castTo(input.dataType()));
         Call call = Call.of(FORWARD).input(input).input(weights).input(offsets).output(output);
@@ -74,8 +71,9 @@ public final class CudnnConvolutionHelper implements ConvolutionHelper {
             AlgoMode algorithms, BwdFilterAlgo weightAlgorithm, BwdDataAlgo inputAlgorithm,
             ConvolutionMode mode, int[] dilation, CNN2DFormat format,
             LayerWorkspaceMgr workspaces) {
-        INDArray inputGradient = workspaces.createUninitialized(
-                ArrayType.ACTIVATION_GRAD, input.dataType(), input.shape(), 'c');
+        int height = format == CNN2DFormat.NCHW ? 2 : 1;
+        INDArray inputGradient = channelsLast(workspaces, ArrayType.ACTIVATION_GRAD, input, format,
+                input.size(height), input.size(height + 1), weights.size(1));
         Gradient gradient = new DefaultGradient();
         Call call = Call.of(BACKWARD).input(input).input(weights)
                 .output(inputGradient).output(weightGradient);
@@ -93,6 +91,17 @@ public final class CudnnConvolutionHelper implements ConvolutionHelper {
     @Override
     public INDArray activate(INDArray preOutput, IActivation activation, boolean training) {
         return null;
+    }
+
+    /**
+     * A batch of images in the layer's format, laid out as oneDNN and cuDNN want them. DL4J's own
+     * convolution gives permuted arrays too.
+     */
+    private static INDArray channelsLast(LayerWorkspaceMgr workspaces, ArrayType kind,
+            INDArray input, CNN2DFormat format, long height, long width, long channels) {
+        long[] shape = {input.size(0), height, width, channels};
+        INDArray images = workspaces.createUninitialized(kind, input.dataType(), shape, 'c');
+        return format == CNN2DFormat.NCHW ? images.permute(0, 3, 1, 2) : images;
     }
 
     private static Call withGeometry(Call call, int[] kernel, int[] strides, int[] padding,

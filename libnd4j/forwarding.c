@@ -1,0 +1,69 @@
+/* Finds the queued copies that a new node need not read. */
+#include "libnd4j/forwarding.h"
+
+#include "libnd4j/correspondence.h"
+
+enum {
+    LEAST_ELEMENTS = 1 << 12, /* a smaller copy is quicker run than sought */
+    REACH = 512               /* enough to get from a layer's gradient back to its input */
+};
+
+static int fastest_axis(const nd_array *array) {
+    for (int axis = array->rank - 1; axis >= 0; axis--) {
+        if (array->shape[axis] > 1 && array->strides[axis] == 1) {
+            return axis;
+        }
+    }
+    return -1;
+}
+
+/* A copy that makes its reader's walk easier is worth running. */
+static bool lies_as_well(const nd_node *node, const nd_array *copy, const nd_array *original) {
+    int axis = fastest_axis(original);
+    return axis == fastest_axis(copy) ||
+           (node->kind == ND_NODE_MAP && axis == fastest_axis(&node->operands[0].array));
+}
+
+static bool collides_with_outputs(const nd_node *node, const nd_array *view) {
+    for (int i = 0; i < node->output_count; i++) {
+        const nd_array *output = &node->operands[i].array;
+        if (nd_array_overlaps(output, view) &&
+            !(node->kind == ND_NODE_MAP && nd_array_same_view(output, view))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void read_past_copy(const nd_node_list *queue, nd_node *node, int operand) {
+    const nd_array *input = &node->operands[operand].array;
+    if (input->storage == NULL || input->count < LEAST_ELEMENTS || input->storage->writers == 0 ||
+        input->storage->pinned) {
+        return;
+    }
+    const nd_node *copy = nd_find_copy_into(queue->last, REACH, input->storage);
+    if (copy == NULL) {
+        return;
+    }
+    const nd_array *original = &copy->operands[1].array;
+    if (original->storage == NULL || original->storage->pinned ||
+        original->dtype != copy->operands[0].array.dtype || copy->device != node->device ||
+        !nd_is_dense(original->rank, original->shape, original->strides) ||
+        nd_is_written_from(copy, original)) {
+        return;
+    }
+    nd_correspondence pairs;
+    nd_correspond(&copy->operands[0].array, original, &pairs);
+    int64_t strides[ND_MAX_RANK];
+    nd_array view;
+    if (nd_find_counterpart(&pairs, node, operand, &view, strides) &&
+        lies_as_well(node, input, &view) && !collides_with_outputs(node, &view)) {
+        nd_node_redirect(node, operand, &view);
+    }
+}
+
+void nd_read_past_copies(const nd_node_list *queue, nd_node *node) {
+    for (int operand = node->output_count; operand < node->count; operand++) {
+        read_past_copy(queue, node, operand);
+    }
+}

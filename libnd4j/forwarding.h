@@ -1,0 +1,11 @@
+/* Lets a step read an original in place of its queued copy. The copy then runs only if something
+ * else needs it, so a change of layout and the change back both vanish. */
+#ifndef ND_LIBND4J_FORWARDING_H
+#define ND_LIBND4J_FORWARDING_H
+
+#include "libnd4j/node.h"
+
+/* Redirects the inputs of a node that is about to join a locked queue. */
+void nd_read_past_copies(const nd_node_list *queue, nd_node *node);
+
+#endif
