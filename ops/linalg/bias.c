@@ -37,9 +37,9 @@ static int channel_axis(nd_call *c) {
 static void biasadd(nd_call *c) {
     nd_return(c, nd_add_bias(c, c->in[0], channel_axis(c), 1));
 }
-ND_OP(biasadd, .summary = "Adds a bias along the last axis, or along axis 1.",
-      .inputs = "input bias", .outputs = "sum", .flags = "[channels_first]", .types = ND_NUMBERS,
-      .in_place = true);
+ND_OP(biasadd, .synonyms = "bias_add",
+      .summary = "Adds a bias along the last axis, or along axis 1.", .inputs = "input bias",
+      .outputs = "sum", .flags = "[channels_first]", .types = ND_NUMBERS, .in_place = true);
 
 static void biasadd_bp(nd_call *c) {
     nd_input_of_type(c, 2, ND_FLOATS);
@@ -47,8 +47,9 @@ static void biasadd_bp(nd_call *c) {
     nd_return(c, gradient);
     nd_return(c, nd_bias_gradient(c, gradient, channel_axis(c), 1));
 }
-ND_OP(biasadd_bp, .summary = "The gradients of biasadd.", .inputs = "input bias gradient",
-      .outputs = "input_gradient bias_gradient", .flags = "[channels_first]", .types = ND_NUMBERS);
+ND_OP(biasadd_bp, .synonyms = "BiasAddGrad", .summary = "The gradients of biasadd.",
+      .inputs = "input bias gradient", .outputs = "input_gradient bias_gradient",
+      .flags = "[channels_first]", .types = ND_NUMBERS);
 
 /* ---- Dense layers ---- */
 

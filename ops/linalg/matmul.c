@@ -57,7 +57,7 @@ static void matmul(nd_call *c) {
     }
     nd_return(c, nd_cast(c, product, dtype));
 }
-ND_OP(matmul, .synonyms = "mmul gemm dot",
+ND_OP(matmul, .synonyms = "mmul mMul gemm gemv dot",
       .summary = "alpha * a * b + beta * output, for vectors, matrices or batches of matrices.",
       .inputs = "a b", .outputs = "product",
       .integers = "[transpose_a] [transpose_b] [transpose_product]", .reals = "[alpha] [beta]");
@@ -225,7 +225,7 @@ static void tensormmul(nd_call *c) {
     nd_value product = nd_matmul(c, pair.a.matrix, nd_transpose(c, pair.b.matrix));
     nd_return(c, nd_reshape(c, product, pair.rank, pair.shape));
 }
-ND_OP(tensormmul,
+ND_OP(tensormmul, .synonyms = "tensordot",
       .summary = "Sums products over pairs of axes: a count and axes of a, then the same of b.",
       .inputs = "a b", .outputs = "product", .integers = "axes...");
 

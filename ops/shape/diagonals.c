@@ -42,8 +42,9 @@ static void matrix_set_diag(nd_call *c) {
     nd_assign(c, diagonal, nd_input_of_shape(c, 1, ND_SHAPE_OF(diagonal)));
     nd_return(c, result);
 }
-ND_OP(matrix_set_diag, .summary = "Matrices with their main diagonals replaced.",
-      .inputs = "matrices diagonals", .outputs = "output");
+ND_OP(matrix_set_diag, .synonyms = "MatrixSetDiag",
+      .summary = "Matrices with their main diagonals replaced.", .inputs = "matrices diagonals",
+      .outputs = "output");
 
 static void diag(nd_call *c) {
     nd_value x = c->in[0];
@@ -55,7 +56,7 @@ static void diag(nd_call *c) {
     }
     nd_return(c, is_vector ? matrix : nd_reshape(c, matrix, ND_SHAPE_OF(&sizes)));
 }
-ND_OP(diag,
+ND_OP(diag, .synonyms = "MatrixDiag",
       .summary = "An array of twice the rank with the input on its diagonal; a row or column "
                  "counts as a vector.",
       .inputs = "diagonal", .outputs = "output");
@@ -71,8 +72,9 @@ static void diag_part(nd_call *c) {
     }
     nd_return(c, nd_view(c, x, half, x->shape, strides, 0));
 }
-ND_OP(diag_part, .summary = "The diagonal of an array whose shape is the same list twice.",
-      .inputs = "input", .outputs = "diagonal");
+ND_OP(diag_part, .synonyms = "DiagPart",
+      .summary = "The diagonal of an array whose shape is the same list twice.", .inputs = "input",
+      .outputs = "diagonal");
 
 static void trace(nd_call *c) {
     nd_value diagonals = diagonal_of(c, nd_input_of_rank(c, 0, 2, ND_MAX_RANK));
@@ -146,7 +148,7 @@ static void matrix_band_part(nd_call *c) {
     int64_t upper = nd_integer_or_input(c, 1, 2);
     nd_return(c, band_of(c, x, lower < 0 ? INT64_MIN : -lower, upper < 0 ? INT64_MAX : upper));
 }
-ND_OP(matrix_band_part,
+ND_OP(matrix_band_part, .synonyms = "band_part",
       .summary = "Keeps a number of diagonals below and above the main one, all if it is negative.",
       .inputs = "matrices [lower] [upper]", .outputs = "output", .integers = "[lower] [upper]",
       .in_place = true);

@@ -6,8 +6,8 @@ static void expose(nd_call *c) {
         nd_return(c, c->in[i]);
     }
 }
-ND_OP(expose, .summary = "Copies of the inputs.", .inputs = "[inputs...]",
-      .outputs = "[outputs...]", .in_place = true);
+ND_OP(expose, .synonyms = "Enter enter", .summary = "Copies of the inputs.",
+      .inputs = "[inputs...]", .outputs = "[outputs...]", .in_place = true);
 
 static void noop(nd_call *c) {
     (void)c;
