@@ -1,5 +1,5 @@
-// Random programs of views, overlapping writes, reductions, frees and reads must give the same
-// values from the fused queue, from eager calls and from a naive model that copies its inputs
+// Random programs of views, overlapping writes, reductions, kernels, frees and reads must give the
+// same values from the fused queue, from eager calls and from a naive model that copies its inputs
 // first.
 #include "tests/array.hpp"
 
@@ -7,8 +7,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 #include <numeric>
 #include <random>
+#include <thread>
 
 namespace {
 
@@ -76,8 +78,12 @@ class Program {
     }
 
     void step() {
-        int choice = below(20);
-        if (choice < 11) {
+        int choice = below(26);
+        if (choice >= 20) {
+            const auto steps = {&Program::gather,   &Program::rotate,   &Program::scatter,
+                                &Program::multiply, &Program::multiply, &Program::chain};
+            (this->*steps.begin()[choice - 20])();
+        } else if (choice < 11) {
             combine();
         } else if (choice < 13) {
             copy();
@@ -117,7 +123,10 @@ class Program {
 
     Twin fresh(const Shape &shape) {
         const nd_dtype types[] = {ND_FLOAT32, ND_FLOAT32, ND_FLOAT64, ND_FLOAT16, ND_INT32};
-        nd_dtype dtype = types[below(5)];
+        return fresh(shape, types[below(5)]);
+    }
+
+    Twin fresh(const Shape &shape, nd_dtype dtype) {
         Array array = Array::zeros(dtype, shape, below(3) == 0 ? 'f' : 'c');
         auto memory = std::make_shared<Values>(nd_array_count(array.get()));
         return {array, dtype, memory, shape, array.strides()};
@@ -248,6 +257,104 @@ class Program {
         }
     }
 
+    // A chain whose intermediates stay reachable, which is what the shelf takes.
+    void chain() {
+        Twin x = any_input();
+        for (int link = below(4); link >= 0; link--) {
+            Values values = x.modelled();
+            std::transform(values.begin(), values.end(), values.begin(), std::negate<>());
+            Twin negated = fresh(shape_, x.dtype);
+            const int NEGATE = 3;
+            nd::run("transform_same", NEGATE, {.inputs = {x.array}, .outputs = {negated.array}});
+            negated.model(values);
+            keep(negated);
+            x = negated;
+        }
+    }
+
+    Values any_rows() {
+        Values rows(static_cast<size_t>(shape_[0]));
+        std::generate(rows.begin(), rows.end(), [&] { return below(shape_[0]); });
+        return rows;
+    }
+
+    // Runs an op whose result is these rows of x.
+    void take_rows(const char *op, nd::Call call, const Twin &x, const Values &rows) {
+        Values values = x.modelled();
+        Values taken;
+        size_t width = values.size() / rows.size();
+        for (size_t i = 0; i < values.size(); i++) {
+            taken.push_back(values[static_cast<size_t>(rows[i / width]) * width + i % width]);
+        }
+        Twin z = any_output();
+        call.outputs = {z.array};
+        nd::run(op, call);
+        z.model(taken);
+    }
+
+    void gather() {
+        Twin x = any_input();
+        Values rows = any_rows();
+        Array indices = Array::of(ND_INT32, {shape_[0]}, rows);
+        take_rows("gather", {.inputs = {x.array, indices}, .integers = {0}}, x, rows);
+    }
+
+    // Joins two pieces of an array the other way round.
+    void rotate() {
+        Twin x = any_input();
+        int cut = below(shape_[0]);
+        Shape head = shape_;
+        Shape tail = shape_;
+        head[0] = cut;
+        tail[0] -= cut;
+        Values rows(static_cast<size_t>(shape_[0]));
+        std::iota(rows.begin(), rows.end(), 0);
+        std::rotate(rows.begin(), rows.begin() + cut, rows.end());
+        std::vector<Array> pieces = {x.array.view(tail, x.strides, cut * x.strides[0]),
+                                     x.array.view(head, x.strides)};
+        take_rows("concat", {.inputs = pieces, .integers = {0}}, x, rows);
+    }
+
+    // A kernel that updates its output, at times in place.
+    void scatter() {
+        Twin x = any();
+        Twin updates = any_input();
+        Values rows = any_rows();
+        Values values = x.modelled();
+        Values added = updates.modelled();
+        size_t width = values.size() / rows.size();
+        for (size_t i = 0; i < values.size(); i++) {
+            values[static_cast<size_t>(rows[i / width]) * width + i % width] += added[i];
+        }
+        if (is_small(values)) {
+            Twin z = below(2) == 0 ? x : any_output();
+            Array indices = Array::of(ND_INT32, {shape_[0]}, rows);
+            nd::run("scatter_add", {.inputs = {x.array, indices, updates.array.cast(x.dtype)},
+                                    .outputs = {z.array}});
+            z.model(values);
+        }
+    }
+
+    // Permutes the rows of a matrix by a product. It often repeats the last one, whose input may
+    // have changed since.
+    void multiply() {
+        if (shape_.size() != 2 || shape_[0] > 200) {
+            return;
+        }
+        size_t size = static_cast<size_t>(shape_[0]);
+        Values rows(size);
+        std::iota(rows.rbegin(), rows.rend(), 0);
+        if (reversal_.get() == nullptr || below(3) == 0) {
+            factor_ = any_input();
+            Values ones(size * size);
+            for (size_t row = 0; row < size; row++) {
+                ones[row * size + size - 1 - row] = 1;
+            }
+            reversal_ = Array::of(factor_.dtype, {shape_[0], shape_[0]}, ones);
+        }
+        take_rows("matmul", {.inputs = {reversal_, factor_.array}}, factor_, rows);
+    }
+
     static bool is_small(const Values &values) {
         return std::all_of(values.begin(), values.end(),
                            [](double value) { return std::abs(value) <= LARGEST; });
@@ -256,6 +363,8 @@ class Program {
     std::mt19937 random_;
     Shape shape_;
     std::vector<Twin> live_;
+    Array reversal_;
+    Twin factor_{};
 };
 
 class Planner : public testing::TestWithParam<bool> {
@@ -292,6 +401,32 @@ TEST_P(Planner, SmallProgramsMatchTheModel) {
 // These are large enough for threads, for many tiles and for the shelf.
 TEST_P(Planner, LargeProgramsMatchTheModel) {
     run_programs({{129, 129}, {20011}, {19, 47, 19}, {3000, 6}}, 48, 60);
+}
+
+// Each program passes from thread to thread, and leaves work in the queues that the others use.
+TEST_P(Planner, ProgramsThatChangeThreadsMatchTheModel) {
+    constexpr unsigned THREADS = 4;
+    for (const Shape &shape : {Shape{5, 5}, Shape{129, 129}}) {
+        std::vector<Program> programs;
+        std::vector<std::mutex> locks(THREADS);
+        std::vector<std::jthread> threads;
+        for (unsigned seed = 0; seed < THREADS; seed++) {
+            programs.emplace_back(seed, shape);
+        }
+        for (unsigned id = 0; id < THREADS; id++) {
+            threads.emplace_back([&, id] {
+                for (unsigned step = 0; step < 400; step++) {
+                    unsigned turn = (id + step / (id + 2)) % THREADS;
+                    std::lock_guard lock(locks[turn]);
+                    programs[turn].step();
+                }
+            });
+        }
+        threads.clear();
+        for (Program &program : programs) {
+            program.finish();
+        }
+    }
 }
 
 INSTANTIATE_TEST_SUITE_P(Queue, Planner, testing::Bool(),
