@@ -10,6 +10,11 @@ enum {
     LEAST_TO_SHELVE = 1 << 14
 };
 
+/* A recipe keeps its inputs' storages alive. None may be more than this many times its result's. */
+enum {
+    LARGEST_INPUT_KEPT = 16
+};
+
 /* Whether a member's node could be run later instead, to the same effect. `at_hand` says, for each
  * view that earlier members write, whether it will be in memory or can be shelved too. */
 static bool can_shelve(const nd_group *group, int position, const bool *at_hand) {
@@ -30,7 +35,9 @@ static bool can_shelve(const nd_group *group, int position, const bool *at_hand)
         }
         const nd_group_view *input = &group->views[member->views[i]];
         bool stays_as_it_is = usage->writes == input->writes && input->last_writer < position;
-        if (!stays_as_it_is || node->operands[i].array.storage->pinned ||
+        const nd_storage *kept = node->operands[i].array.storage;
+        if (!stays_as_it_is || kept->pinned ||
+            kept->bytes / LARGEST_INPUT_KEPT > output->array.storage->bytes ||
             (input->writes > 0 && !at_hand[member->views[i]])) {
             return false;
         }

@@ -122,6 +122,18 @@ TEST_F(Queue, ARecipeLetsGoOfItsInputsWithItsLastOwner) {
     EXPECT_EQ(arrays_in_use(), before + 1);
 }
 
+TEST_F(Queue, ARecipeDoesNotKeepAFarLargerArrayAlive) {
+    size_t before = arrays_in_use();
+    Array table = Array::full(ND_FLOAT32, {32, LARGE}, 1);
+    nd::check(nd_synchronize());
+    Array sum = apply(ADD, table.view({LARGE}, {1}), 2);
+    Array product = apply(MULTIPLY, sum, 5);
+    nd::check(nd_synchronize());
+    table = Array();
+    EXPECT_EQ(arrays_in_use(), before + 2);
+    EXPECT_EQ(first(sum), 3);
+}
+
 TEST_F(Queue, WorkThatNothingCanSeeIsDropped) {
     Array x = stored(1);
     apply(ADD, x, 2);
