@@ -14,22 +14,25 @@
 
 #include <pthread.h>
 
-/* A queue is run when it holds this many nodes, or this share of its device's memory. */
+/* A queue is run when it holds this many nodes, or this share of its device's memory. All are run
+ * when together they hold a larger share, since an idle thread never runs its own. */
 enum {
     QUEUE_COUNT = 63,
     MOST_NODES = 1024,
-    MEMORY_SHARE = 16
+    MEMORY_SHARE = 16,
+    JOINT_MEMORY_SHARE = 4
 };
 
 typedef struct queue {
     _Alignas(64) pthread_mutex_t lock;
     nd_queue_set bit;
     nd_node_list nodes;
-    size_t bytes; /* of the storages that may be alive only for the sake of its nodes */
+    atomic_size_t bytes; /* of the storages that may be alive only for the sake of its nodes */
     atomic_bool full;
 } queue;
 
 static queue queues[QUEUE_COUNT];
+static atomic_bool jointly_full;
 
 __attribute__((constructor)) static void start_queues(void) {
     for (int i = 0; i < QUEUE_COUNT; i++) {
@@ -124,23 +127,46 @@ static void inline_known_scalar(nd_array *input) {
     nd_storage_unreference(storage);
 }
 
+/* Counts the storages that a node brings into the queue. One that its call made takes no memory
+ * before it runs, unless the host has filled it. */
+static void count_memory(queue *own, const nd_node *node) {
+    size_t added = 0;
+    for (int i = 0; i < node->count; i++) {
+        const nd_storage *storage = node->operands[i].array.storage;
+        if (storage != NULL && (!node->operands[i].fresh || storage->current != 0) &&
+            (nd_conflicts(storage, true) & own->bit) == 0) {
+            added += storage->bytes;
+        }
+    }
+    if (added == 0) {
+        return;
+    }
+    size_t bytes = own->bytes + added;
+    atomic_store_explicit(&own->bytes, bytes, memory_order_relaxed);
+    size_t limit = nd_memory_limit(node->device);
+    if (bytes > limit / MEMORY_SHARE) {
+        own->full = true;
+    } else if (bytes > limit / JOINT_MEMORY_SHARE / QUEUE_COUNT) {
+        size_t total = 0;
+        for (int i = 0; i < QUEUE_COUNT; i++) {
+            total += queues[i].bytes;
+        }
+        if (total > limit / JOINT_MEMORY_SHARE) {
+            jointly_full = true;
+        }
+    }
+}
+
 static void append(queue *own, nd_node *node) {
     nd_read_past_copies(&own->nodes, node);
     node = nd_reuse_earlier_result(&own->nodes, own->bit, node);
     for (int i = node->output_count; i < node->count && node->kind == ND_NODE_MAP; i++) {
         inline_known_scalar(&node->operands[i].array);
     }
-    for (int i = 0; i < node->count; i++) {
-        const nd_storage *storage = node->operands[i].array.storage;
-        if (storage != NULL && !node->operands[i].fresh &&
-            (nd_conflicts(storage, true) & own->bit) == 0) {
-            own->bytes += storage->bytes;
-        }
-    }
+    count_memory(own, node);
     nd_node_mark(node, own->bit);
     nd_node_list_append(&own->nodes, node);
-    if (own->nodes.count >= MOST_NODES ||
-        own->bytes > nd_memory_limit(node->device) / MEMORY_SHARE) {
+    if (own->nodes.count >= MOST_NODES) {
         own->full = true;
     }
 }
@@ -162,7 +188,9 @@ nd_status nd_queue_end_call(void) {
     if (nd_is_eager()) {
         return flush(own, NULL, false);
     }
-    if (own->full) {
+    if (jointly_full && atomic_exchange(&jointly_full, false)) {
+        nd_queue_flush_all();
+    } else if (own->full) {
         flush(own, NULL, false);
     }
     return ND_OK;

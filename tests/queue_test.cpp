@@ -63,6 +63,10 @@ class Queue : public testing::Test {
         nd_set_memory_limit(device_, nd_memory_in_use(device_) + LARGE_BYTES / 2);
     }
 
+    void allow_more_large_arrays(size_t count) const {
+        nd_set_memory_limit(device_, nd_memory_in_use(device_) + count * LARGE_BYTES);
+    }
+
     void allow_any_arrays() const {
         nd_set_memory_limit(device_, 0);
     }
@@ -241,6 +245,36 @@ TEST_F(Queue, ALongChainThatIsNeverReadStaysBounded) {
         ASSERT_LE(arrays_in_use(), before + 2);
     }
     EXPECT_EQ(first(x), 3000);
+}
+
+TEST_F(Queue, WritesThatAreNeverReadStayBounded) {
+    Array x = Array::zeros(ND_FLOAT32, {2, LARGE / 2}, 'f');
+    allow_more_large_arrays(64);
+    for (int i = 0; i < 100; i++) {
+        std::vector<float> elements(LARGE, static_cast<float>(i));
+        nd::check(nd_array_write(x.get(), elements.data(), LARGE_BYTES));
+    }
+    EXPECT_EQ(first(x), 99);
+}
+
+TEST_F(Queue, TheQueuesOfIdleThreadsTogetherStayBounded) {
+    std::vector<Array> totals(40);
+    std::vector<float> ones(LARGE, 1);
+    allow_more_large_arrays(64);
+    for (Array &total : totals) {
+        total = Array::zeros(ND_FLOAT32, {2});
+        auto add_batches = [&] {
+            for (int i = 0; i < 3; i++) {
+                Array batch = Array::zeros(ND_FLOAT32, {LARGE});
+                nd::check(nd_array_write(batch.get(), ones.data(), LARGE_BYTES));
+                nd::run("add", {.inputs = {total, batch.view({2}, {1})}, .outputs = {total}});
+            }
+        };
+        std::thread([&] { EXPECT_EQ(nd::error_of(add_batches), "no error"); }).join();
+    }
+    for (const Array &total : totals) {
+        EXPECT_EQ(first(total), 3);
+    }
 }
 
 } // namespace
