@@ -1,7 +1,6 @@
 /* One pass backwards over the queue chooses the nodes, and one forwards groups and runs them. */
 #include "libnd4j/planner.h"
 
-#include "libnd4j/failure.h"
 #include "libnd4j/fusion.h"
 #include "libnd4j/shelf.h"
 #include "libnd4j/step.h"
@@ -133,43 +132,51 @@ static void choose_nodes(flush *f) {
     }
 }
 
+/* Says whether the group was dealt with, and is now empty. */
+static bool run_group(flush *f, nd_group *group) {
+    nd_status status = ND_OK;
+    if (!nd_step_run(group, &status)) {
+        return false;
+    }
+    f->status = status != ND_OK ? status : f->status;
+    for (int i = 0; i < group->member_count; i++) {
+        if (status == ND_OK && group->members[i].shelved) {
+            nd_node_list_append(&f->shelved, group->members[i].node);
+        } else {
+            finish(f, group->members[i].node);
+        }
+    }
+    group->member_count = 0;
+    return true;
+}
+
+static void run_members_apart(flush *f, nd_group *group) {
+    nd_node *nodes[ND_MAX_MEMBERS];
+    int count = group->member_count;
+    for (int i = 0; i < count; i++) {
+        nodes[i] = group->members[i].node;
+    }
+    for (int i = 0; i < count; i++) {
+        nd_group_start(group, nodes[i]);
+        run_group(f, group);
+    }
+}
+
 /* Runs the groups from the innermost out to `level`. */
 static void close_groups(flush *f, int level) {
     for (int at = OPEN_GROUPS - 1; at >= level; at--) {
-        nd_group *group = &f->groups[at];
-        if (group->member_count == 0) {
-            continue;
-        }
-        nd_status status = nd_step_run(group);
-        f->status = status != ND_OK ? status : f->status;
-        for (int i = 0; i < group->member_count; i++) {
-            if (status == ND_OK && group->members[i].shelved) {
-                nd_node_list_append(&f->shelved, group->members[i].node);
-            } else {
-                finish(f, group->members[i].node);
-            }
-        }
-        group->member_count = 0;
-    }
-}
-
-static bool reads_a_failure(const nd_node *node) {
-    for (int i = node->output_count; i < node->count; i++) {
-        if (node->operands[i].usage != NULL && nd_has_failed(node->operands[i].array.storage)) {
-            return true;
+        if (f->groups[at].member_count > 0 && !run_group(f, &f->groups[at])) {
+            run_members_apart(f, &f->groups[at]);
         }
     }
-    return false;
 }
 
 static void place(flush *f, nd_node *node) {
-    bool alone = reads_a_failure(node); /* so that it takes no healthy node down with it */
-    if (!alone && nd_group_join(&f->groups[0], node)) {
+    if (nd_group_join(&f->groups[0], node)) {
         return;
     }
     int level = 0;
-    if (!alone && f->overtakers < MOST_OVERTAKERS &&
-        nd_group_may_be_overtaken(&f->groups[0], node)) {
+    if (f->overtakers < MOST_OVERTAKERS && nd_group_may_be_overtaken(&f->groups[0], node)) {
         if (nd_group_join(&f->groups[1], node)) {
             return;
         }
@@ -178,7 +185,7 @@ static void place(flush *f, nd_node *node) {
     f->overtakers = level == 0 ? 0 : f->overtakers + 1;
     close_groups(f, level);
     nd_group_start(&f->groups[level], node);
-    if (f->groups[level].complete || reads_a_failure(node)) {
+    if (f->groups[level].complete) {
         close_groups(f, level);
     }
 }

@@ -84,7 +84,8 @@ static nd_status locate(const nd_array *array, nd_device device, bool with_conte
     return ND_OK;
 }
 
-static nd_status run_loop(nd_group *group) {
+/* `begun` is set once a failure could leave some of the results written. */
+static nd_status run_loop(nd_group *group, bool *begun) {
     nd_device device = group->members[0].node->device;
     bool stored[ND_MAX_VIEWS];
     choose_stores(group, stored);
@@ -101,6 +102,7 @@ static nd_status run_loop(nd_group *group) {
             ND_TRY(locate(array, device, !whole[i], &loop.operands[i].data));
         }
     }
+    *begun = device != ND_CPU; /* the CPU can fail only before its first tile */
     ND_TRY(nd_loop_run(device, &loop));
     for (int i = 0; i < count; i++) {
         if (stored[views[i] - group->views]) {
@@ -156,18 +158,22 @@ static void poison_outputs(const nd_group *group, nd_failure *failure) {
     }
 }
 
-nd_status nd_step_run(nd_group *group) {
+bool nd_step_run(nd_group *group, nd_status *status) {
+    nd_node *last = group->members[group->member_count - 1].node;
     nd_failure *failure = find_failed_input(group);
+    bool begun = false;
     if (failure == NULL) {
-        nd_node *last = group->members[group->member_count - 1].node;
-        nd_status status = last->kind == ND_NODE_KERNEL ? run_kernel(last) : run_loop(group);
-        if (status == ND_OK) {
-            return ND_OK;
+        *status = last->kind == ND_NODE_KERNEL ? run_kernel(last) : run_loop(group, &begun);
+        if (*status == ND_OK) {
+            return true;
         }
-        failure = nd_failure_create(last->op, status);
+        failure = nd_failure_create(last->op, *status);
     }
-    poison_outputs(group, failure);
-    nd_status status = nd_failure_describe(failure);
+    bool declines = !begun && group->member_count > 1;
+    if (!declines) {
+        poison_outputs(group, failure);
+        *status = nd_failure_describe(failure);
+    }
     nd_failure_release(failure);
-    return status;
+    return !declines;
 }

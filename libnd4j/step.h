@@ -4,8 +4,11 @@
 
 #include "libnd4j/fusion.h"
 
-/* On success, the members marked `shelved` have not stored their results and must go on the shelf.
- * On failure, every output is poisoned. */
-nd_status nd_step_run(nd_group *group);
+/* Says whether it dealt with the group. If so, either `status` is ND_OK, and the members marked
+ * `shelved` have not stored their results and must go on the shelf, or every output is poisoned.
+ *
+ * It declines, with nothing written, a group of several that lacks memory or reads a failure. Only
+ * some of its members may be at fault, so each must then be run as a group of its own. */
+bool nd_step_run(nd_group *group, nd_status *status);
 
 #endif

@@ -166,6 +166,21 @@ TEST_F(Queue, AFailedAllocationNamesTheOpAndSparesOtherWork) {
     EXPECT_EQ(first(gradient), 5);
 }
 
+TEST_F(Queue, AFailedAllocationSparesTheCallsThatWereFusedWithIt) {
+    Array earlier = stored(1);
+    Array later = stored(5);
+    apply(ADD, earlier, 1, {earlier});
+    Array product = apply(MULTIPLY, earlier, 2);
+    apply(SUBTRACT, later, 1, {later});
+    allow_no_more_large_arrays();
+
+    std::string error = nd::error_of([&] { nd::check(nd_synchronize()); });
+    EXPECT_NE(error.find("mul_scalar: cannot allocate"), std::string::npos) << error;
+    EXPECT_EQ(nd::error_of([&] { first(product); }), "nd_array_read: " + error);
+    EXPECT_EQ(first(earlier), 2);
+    EXPECT_EQ(first(later), 4);
+}
+
 TEST_F(Queue, ARepeatedProductIsSharedOnlyWhileItsInputsAreUnchanged) {
     Array x = Array::full(ND_FLOAT32, {64, 128}, 1);
     Array weights = Array::full(ND_FLOAT32, {64, 64}, 2);
