@@ -1,4 +1,5 @@
-/* Finds the queued copies that a new node need not read. */
+/* Finds the queued copies that a new node need not read, and the transpositions that it need not
+ * do. */
 #include "libnd4j/forwarding.h"
 
 #include "libnd4j/correspondence.h"
@@ -17,11 +18,12 @@ static int fastest_axis(const nd_array *array) {
     return -1;
 }
 
-/* A copy that makes its reader's walk easier is worth running. */
+/* A reduction has no layout to keep, and neither has a map that can take a detour. */
 static bool lies_as_well(const nd_node *node, const nd_array *copy, const nd_array *original) {
     int axis = fastest_axis(original);
-    return axis == fastest_axis(copy) ||
-           (node->kind == ND_NODE_MAP && axis == fastest_axis(&node->operands[0].array));
+    return axis == fastest_axis(copy) || node->kind == ND_NODE_REDUCE ||
+           (node->kind == ND_NODE_MAP &&
+            (nd_node_overwrites(node, 0) || axis == fastest_axis(&node->operands[0].array)));
 }
 
 static bool collides_with_outputs(const nd_node *node, const nd_array *view) {
@@ -66,4 +68,37 @@ void nd_read_past_copies(const nd_node_list *queue, nd_node *node) {
     for (int operand = node->output_count; operand < node->count; operand++) {
         read_past_copy(queue, node, operand);
     }
+}
+
+/* A layout other than c or f order was chosen for a vendor's kernel, and will be wanted again. */
+static int weight_of(const nd_array *input) {
+    bool plain = nd_has_order(input->rank, input->shape, input->strides, 'c') ||
+                 nd_has_order(input->rank, input->shape, input->strides, 'f');
+    return plain ? 2 : 3;
+}
+
+/* A dense input that lies across the output, if those that do outweigh those that lie along it. */
+static const nd_array *find_better_layout(const nd_node *node) {
+    const nd_array *better = NULL;
+    int votes = 0;
+    for (int i = 1; i < node->count; i++) {
+        const nd_array *input = &node->operands[i].array;
+        if (input->storage != NULL && nd_is_dense(input->rank, input->shape, input->strides)) {
+            bool across = fastest_axis(input) != fastest_axis(&node->operands[0].array);
+            votes += across ? weight_of(input) : -weight_of(input);
+            better = across ? input : better;
+        }
+    }
+    return votes > 0 ? better : NULL;
+}
+
+nd_node *nd_defer_transposition(nd_node *node) {
+    const nd_array *output = &node->operands[0].array;
+    if (node->kind != ND_NODE_MAP || output->count < LEAST_ELEMENTS ||
+        (node->formula == ND_F_COPY && output->dtype == node->operands[1].array.dtype)) {
+        return NULL;
+    }
+    const nd_array *model = find_better_layout(node);
+    return model != NULL && nd_node_overwrites(node, 0) ? nd_node_detour(node, model->strides)
+                                                        : NULL;
 }

@@ -8,4 +8,8 @@
 /* Redirects the inputs of a node that is about to join a locked queue. */
 void nd_read_past_copies(const nd_node_list *queue, nd_node *node);
 
+/* Lets such a node work in the layout of its inputs. Gives the copy into its real output that must
+ * then follow it, and that later nodes can read past; or NULL. */
+nd_node *nd_defer_transposition(nd_node *node);
+
 #endif

@@ -87,6 +87,31 @@ void nd_node_redirect(nd_node *node, int operand, const nd_array *view) {
     nd_storage_unreference(old);
 }
 
+nd_node *nd_node_copy_instead(const nd_node *writer, const nd_array *source) {
+    nd_node pattern = {.kind = ND_NODE_MAP,
+                       .op = writer->op,
+                       .device = writer->device,
+                       .formula = ND_F_COPY,
+                       .compute = nd_compute_type(source->dtype),
+                       .output_count = 1,
+                       .count = 2};
+    return nd_node_create(&pattern, (const nd_array *const[]){&writer->operands[0].array, source});
+}
+
+nd_node *nd_node_detour(nd_node *node, const int64_t *strides) {
+    nd_array stop = node->operands[0].array;
+    stop.strides = strides;
+    if (nd_storage_create_unchecked(stop.storage->bytes, &stop.storage) != ND_OK) {
+        return NULL;
+    }
+    nd_node *copy = nd_node_copy_instead(node, &stop);
+    if (copy != NULL) {
+        nd_node_redirect(node, 0, &stop);
+    }
+    nd_storage_release(stop.storage);
+    return copy;
+}
+
 void nd_node_free(nd_node *node) {
     for (int i = 0; i < node->count; i++) {
         if (node->operands[i].array.storage != NULL) {

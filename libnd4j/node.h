@@ -93,6 +93,14 @@ void nd_node_mark(const nd_node *node, nd_queue_set bit);
 /* Points an operand at another view of the same type and shape. */
 void nd_node_redirect(nd_node *node, int operand, const nd_array *view);
 
+/* A node that copies `source` to the first output of `writer`, or NULL if memory runs out. */
+nd_node *nd_node_copy_instead(const nd_node *writer, const nd_array *source);
+
+/* Makes a node whose first output is a whole storage write a new one instead, with these dense
+ * strides. Gives the copy that must follow it, or NULL, with nothing changed, if memory runs out.
+ */
+nd_node *nd_node_detour(nd_node *node, const int64_t *strides);
+
 /* Drops the node's references and frees it. */
 void nd_node_free(nd_node *node);
 

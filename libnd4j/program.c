@@ -85,7 +85,8 @@ static void write_output(builder *b, int view, int value, nd_dtype source) {
         int zero = emit_constant(b, compute, (nd_scalar){0});
         value = emit(b, ND_APPLY, compute, ND_F_NOT_EQUAL, (const int[3]){value, zero});
     }
-    b->state[view].value = emit_cast(b, value, nd_compute_type(dtype));
+    /* A 1 or 0 is right in any type, so it stays in the one that its reader most likely wants. */
+    b->state[view].value = dtype == ND_BOOL ? value : emit_cast(b, value, nd_compute_type(dtype));
     b->state[view].rounded = dtype == source || dtype == ND_BOOL || dtype == nd_compute_type(dtype);
 }
 
@@ -142,7 +143,9 @@ void nd_program_build(const nd_group *group, const bool *stored, nd_loop *loop,
     for (int view = 0; view < group->view_count; view++) {
         int value = b.state[view].value;
         if (stored[view] && value != NONE) {
-            emit_unary(&b, ND_STORE, loop->program[value].dtype, operand_of(&b, view), value);
+            nd_dtype compute = nd_compute_type(array_of(&b, view)->dtype);
+            value = emit_cast(&b, value, compute);
+            emit_unary(&b, ND_STORE, compute, operand_of(&b, view), value);
         }
     }
     loop->reducer = last->node->reducer;

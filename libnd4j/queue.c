@@ -158,8 +158,6 @@ static void count_memory(queue *own, const nd_node *node) {
 }
 
 static void append(queue *own, nd_node *node) {
-    nd_read_past_copies(&own->nodes, node);
-    node = nd_reuse_earlier_result(&own->nodes, own->bit, node);
     for (int i = node->output_count; i < node->count && node->kind == ND_NODE_MAP; i++) {
         inline_known_scalar(&node->operands[i].array);
     }
@@ -171,6 +169,17 @@ static void append(queue *own, nd_node *node) {
     }
 }
 
+/* Rewrites that spare work are made as a node arrives, while all that it follows is still queued.
+ */
+static void improve_and_append(queue *own, nd_node *node) {
+    nd_read_past_copies(&own->nodes, node);
+    nd_node *copy = nd_defer_transposition(node);
+    append(own, nd_reuse_earlier_result(&own->nodes, own->bit, node));
+    if (copy != NULL) {
+        append(own, copy);
+    }
+}
+
 void nd_queue_submit(nd_node_list *nodes) {
     queue *own = own_queue();
     pthread_mutex_lock(&own->lock);
@@ -178,7 +187,7 @@ void nd_queue_submit(nd_node_list *nodes) {
         nd_node *node = nodes->first;
         clear_the_way(own, node);
         nd_node_list_remove(nodes, node);
-        append(own, node);
+        improve_and_append(own, node);
     }
     pthread_mutex_unlock(&own->lock);
 }

@@ -69,18 +69,6 @@ static nd_node *find_equal(const nd_node_list *queue, const nd_node *node) {
     return NULL;
 }
 
-/* A node that copies `source` to where `writer` writes. */
-static nd_node *copy_in_place_of(const nd_node *writer, const nd_array *source) {
-    nd_node pattern = {.kind = ND_NODE_MAP,
-                       .op = writer->op,
-                       .device = writer->device,
-                       .formula = ND_F_COPY,
-                       .compute = nd_compute_type(source->dtype),
-                       .output_count = 1,
-                       .count = 2};
-    return nd_node_create(&pattern, (const nd_array *const[]){&writer->operands[0].array, source});
-}
-
 static bool is_candidate(const nd_node *node) {
     if (node->kind != ND_NODE_KERNEL || node->kernel->updates || node->output_count != 1) {
         return false;
@@ -102,22 +90,17 @@ nd_node *nd_reuse_earlier_result(nd_node_list *queue, nd_queue_set bit, nd_node 
     if (earlier == NULL || !nd_array_is_whole(&earlier->operands[0].array)) {
         return node;
     }
-    nd_array kept = earlier->operands[0].array;
-    if (nd_storage_create_unchecked(kept.storage->bytes, &kept.storage) != ND_OK) {
+    nd_node *first = nd_node_detour(earlier, earlier->operands[0].array.strides);
+    if (first == NULL) {
         return node;
     }
-    nd_node *first = copy_in_place_of(earlier, &kept);
-    nd_node *second = first != NULL ? copy_in_place_of(node, &kept) : NULL;
-    if (second != NULL) {
-        nd_node_redirect(earlier, 0, &kept);
-        nd_node_mark(earlier, bit);
-        nd_node_mark(first, bit);
-        nd_node_list_insert(queue, earlier, first);
-        nd_node_free(node);
-        node = second;
-    } else if (first != NULL) {
-        nd_node_free(first);
+    nd_node_mark(earlier, bit);
+    nd_node_mark(first, bit);
+    nd_node_list_insert(queue, earlier, first);
+    nd_node *second = nd_node_copy_instead(node, &earlier->operands[0].array);
+    if (second == NULL) {
+        return node;
     }
-    nd_storage_release(kept.storage);
-    return node;
+    nd_node_free(node);
+    return second;
 }

@@ -4,6 +4,7 @@
 
 #include <gtest/gtest.h>
 
+#include <numeric>
 #include <random>
 #include <thread>
 
@@ -199,6 +200,23 @@ TEST_F(Queue, ARepeatedProductIsSharedOnlyWhileItsInputsAreUnchanged) {
         EXPECT_EQ(original.values(), Values(4096, 128 * scale + 1));
         EXPECT_EQ(repeated.values(), Values(4096, 128 * scale));
     }
+}
+
+TEST_F(Queue, ACopyThatIsOnlyReadByOpsTakesNoMemory) {
+    Values values(LARGE);
+    std::iota(values.begin(), values.end(), 0);
+    Array x = Array::of(ND_FLOAT32, {512, 512}, values, 'f');
+    nd::check(nd_synchronize());
+    size_t before = arrays_in_use();
+    Array copy = x.cast(ND_FLOAT32); // in c order
+    Array sums = nd::run("reduce_same", 0, {.inputs = {copy}, .integers = {1}});
+    Array largest = nd::run("reduce_same", 1, {.inputs = {copy}});
+    EXPECT_EQ(first(sums), 511 * 256);
+    EXPECT_EQ(first(largest), LARGE - 1);
+    EXPECT_EQ(arrays_in_use(), before);
+    apply(ADD, x, 1, {x});
+    EXPECT_EQ(first(x), 1);
+    EXPECT_EQ(apply(MULTIPLY, copy, 1).values(), values);
 }
 
 TEST_F(Queue, ARefusedCallChangesNothing) {
