@@ -2,6 +2,7 @@
 #include "case.h"
 
 #include "allocate.h"
+#include "noise.h"
 #include "texts.h"
 
 #include <limits.h>
@@ -11,6 +12,7 @@
 typedef struct parser {
     op_case *call;
     findings *damage;
+    noise source;
 } parser;
 
 /* Reads one entry of a list into `item`. False if it is not of the list's type. */
@@ -149,8 +151,24 @@ static bool read_shape(parser *state, json_t *shape, bool empty, tensor *values)
            found(state->damage, "%s is marked \"empty\"", tensor_type_text(values).text);
 }
 
+/* In a seed, a shape alone is a float32 array of numbers between 0.1 and 0.9. */
+static bool read_arbitrary(parser *state, json_t *shape, tensor *values) {
+    *values = (tensor){.order = 'c'};
+    if (!read_shape(state, shape, false, values)) {
+        return false;
+    }
+    *values = tensor_like(values, ND_FLOAT32);
+    for (int64_t index = 0; index < values->count; index++) {
+        tensor_set_real(values, index, noise_between(&state->source, 0.1, 0.9));
+    }
+    return true;
+}
+
 static bool read_tensor(parser *state, json_t *entry, void *item) {
     tensor *values = item;
+    if (state->call->is_seed && json_is_array(entry)) {
+        return read_arbitrary(state, entry, values);
+    }
     json_t *dtype = NULL;
     json_t *shape = NULL;
     json_t *list = NULL;
@@ -254,7 +272,7 @@ static void translate_numbered(parser *state, bool keep_axes, bool all_pairs, js
 
 bool case_parse(json_t *object, op_case *call, findings *damage) {
     *call = (op_case){.kind = "custom"};
-    parser state = {call, damage};
+    parser state = {call, damage, {0}};
     json_int_t number = -1;
     int given = 0;
     int zeroed = 0;
@@ -280,6 +298,7 @@ bool case_parse(json_t *object, op_case *call, findings *damage) {
     call->number = (int)number;
     call->given_outputs = given || call->numbered;
     call->zeroed = zeroed;
+    call->is_seed = json_object_get(object, "seeds") != NULL;
     read_arrays(&state, object);
     read_arguments(&state, object);
     if (call->numbered) {

@@ -35,6 +35,7 @@ typedef struct op_case {
     int dtype_count;
     nd_random random;
 
+    bool is_seed; /* it expects nothing, and serves only the checks that derive calls from it */
     bool draws;
     bool given_outputs;
     bool zeroed;

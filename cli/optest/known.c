@@ -1,7 +1,7 @@
 /* Corrects the expectations of the cases that are listed as known differences. */
 #include "known.h"
 
-#include "allocate.h"
+#include "case_edits.h"
 #include "trial.h"
 
 #include <string.h>
@@ -59,31 +59,15 @@ bool known_amend(json_t *entry, json_t *object, findings *damage) {
            found(damage, "out of memory");
 }
 
-static tensor *widen(const tensor *list, int count) {
-    tensor *wide = allocate((size_t)count, sizeof(tensor));
-    for (int index = 0; index < count; index++) {
-        const tensor *source = &list[index];
-        if (is_float(source->dtype)) {
-            wide[index] = tensor_cast(source, ND_FLOAT64);
-        } else {
-            wide[index] = tensor_like(source, source->dtype);
-            memcpy(wide[index].data, source->data, tensor_bytes(source));
-        }
-    }
-    return wide;
-}
-
 bool known_derive(json_t *entry, op_case *call, const nd_op *op, findings *list) {
     if (json_object_get(entry, "derive") == NULL) {
         return true;
     }
-    op_case wide = *call;
-    wide.inputs = widen(call->inputs, call->input_count);
-    wide.outputs = widen(call->outputs, call->output_count);
+    op_case wide = case_copy(call);
+    case_convert_floats(&wide, ND_FLOAT64);
     trial plan = {.name = "in float64", .outputs = OUTPUTS_GIVEN, .aliases = call->aliases};
     tensor *right = trial_compute(&wide, op, &plan, list);
-    tensors_free(wide.inputs, wide.input_count);
-    tensors_free(wide.outputs, wide.output_count);
+    case_free(&wide);
     if (right == NULL) {
         return false;
     }

@@ -17,6 +17,11 @@ void options_print_help(void) {
           "  --shard I/N     only every Nth case, starting with the Ith; I is from 1 to N\n"
           "  --existing      leave out cases whose op or types do not exist\n"
           "  --variations    run each case again in f order, on views and in place\n"
+          "  --gradients     check gradient ops against finite differences, near each case\n"
+          "  --narrow        check each case in float16 and bfloat16 against float32\n"
+          "  --damaged       check that each case, damaged, gives a result or a clear error\n"
+          "  --per-op N      stop after N cases of each op\n"
+          "  --every-op      fail for each op that --gradients or --damaged has no case for\n"
           "  --known FILE    correct the cases that FILE lists as wrongly recorded\n"
           "  --summary       show one line for each op that fails\n"
           "  --verbose       name each case before it runs\n"
@@ -46,6 +51,15 @@ static bool refuse(const char *option, const char *expected) {
     return false;
 }
 
+static bool choose_mode(mode check, options *chosen) {
+    if (chosen->check != MODE_REPLAY) {
+        fputs("nd4c-optest: give only one of --gradients, --narrow and --damaged\n", stderr);
+        return false;
+    }
+    chosen->check = check;
+    return true;
+}
+
 static bool take_option(int letter, options *chosen) {
     const char *text = optarg;
     switch (letter) {
@@ -67,6 +81,18 @@ static bool take_option(int letter, options *chosen) {
         chosen->shard_count = read_positive(&text, '\0');
         return (chosen->shard > 0 && chosen->shard <= chosen->shard_count) ||
                refuse("--shard", "I/N with I from 1 to N");
+    case 'p':
+        chosen->per_op = read_positive(&text, '\0');
+        return chosen->per_op > 0 || refuse("--per-op", "a number from 1");
+    case 'G':
+        return choose_mode(MODE_GRADIENTS, chosen);
+    case 'N':
+        return choose_mode(MODE_NARROW, chosen);
+    case 'D':
+        return choose_mode(MODE_DAMAGED, chosen);
+    case 'o':
+        chosen->every_op = true;
+        return true;
     case 'e':
         chosen->existing = true;
         return true;
@@ -89,23 +115,25 @@ static bool take_option(int letter, options *chosen) {
 }
 
 bool options_parse(int count, char **words, options *chosen) {
-    static const struct option known[] = {{"device", required_argument, NULL, 'd'},
-                                          {"known", required_argument, NULL, 'k'},
-                                          {"filter", required_argument, NULL, 'f'},
-                                          {"line", required_argument, NULL, 'l'},
-                                          {"shard", required_argument, NULL, 's'},
-                                          {"existing", no_argument, NULL, 'e'},
-                                          {"variations", no_argument, NULL, 'a'},
-                                          {"summary", no_argument, NULL, 'u'},
-                                          {"verbose", no_argument, NULL, 'v'},
-                                          {"help", no_argument, NULL, 'h'},
-                                          {0}};
+    static const struct option known[] = {
+        {"device", required_argument, NULL, 'd'}, {"known", required_argument, NULL, 'k'},
+        {"filter", required_argument, NULL, 'f'}, {"line", required_argument, NULL, 'l'},
+        {"shard", required_argument, NULL, 's'},  {"existing", no_argument, NULL, 'e'},
+        {"variations", no_argument, NULL, 'a'},   {"gradients", no_argument, NULL, 'G'},
+        {"narrow", no_argument, NULL, 'N'},       {"damaged", no_argument, NULL, 'D'},
+        {"per-op", required_argument, NULL, 'p'}, {"every-op", no_argument, NULL, 'o'},
+        {"summary", no_argument, NULL, 'u'},      {"verbose", no_argument, NULL, 'v'},
+        {"help", no_argument, NULL, 'h'},         {0}};
     *chosen = (options){.shard = 1, .shard_count = 1};
     int letter = 0;
     while ((letter = getopt_long(count, words, "h", known, NULL)) != -1) {
         if (!take_option(letter, chosen)) {
             return false;
         }
+    }
+    if (chosen->every_op && chosen->check != MODE_GRADIENTS && chosen->check != MODE_DAMAGED) {
+        fputs("nd4c-optest: --every-op goes with --gradients or --damaged\n", stderr);
+        return false;
     }
     chosen->files = words + optind;
     chosen->file_count = count - optind;

@@ -5,7 +5,17 @@
 #include <regex.h>
 #include <stdbool.h>
 
+typedef enum mode {
+    MODE_REPLAY,
+    MODE_GRADIENTS,
+    MODE_NARROW,
+    MODE_DAMAGED
+} mode;
+
 typedef struct options {
+    mode check;
+    int per_op; /* 0 for every seed */
+    bool every_op;
     const char *device;
     const char *known;
     bool filtered;

@@ -63,6 +63,11 @@ void report_case(report *results, place where, const op_case *call, const findin
     }
 }
 
+void report_unseeded(report *results, const op_case *call) {
+    printf("FAIL %s: no case could check it\n", op_title(call).text);
+    results->failed++;
+}
+
 void report_totals(const report *results) {
     const char *title = NULL;
     json_t *tally = NULL;

@@ -15,6 +15,8 @@ typedef struct report {
 
 /* Counts a case, as passed if there are no findings. */
 void report_case(report *results, place where, const op_case *call, const findings *list);
+/* Counts a failure for an op that no case has checked. */
+void report_unseeded(report *results, const op_case *call);
 void report_totals(const report *results);
 
 #endif

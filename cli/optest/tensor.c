@@ -146,6 +146,20 @@ tensor tensor_cast(const tensor *source, nd_dtype dtype) {
     return cast;
 }
 
+void tensor_convert_floats(tensor *values, nd_dtype dtype) {
+    if (is_float(values->dtype)) {
+        tensor cast = tensor_cast(values, dtype);
+        tensor_free(values);
+        *values = cast;
+    }
+}
+
+tensor tensor_copy(const tensor *source) {
+    tensor copy = tensor_like(source, source->dtype);
+    memcpy(copy.data, source->data, tensor_bytes(source));
+    return copy;
+}
+
 void tensor_free(tensor *values) {
     free(values->data);
     values->data = NULL;

@@ -23,6 +23,9 @@ typedef struct phrase {
 tensor tensor_like(const tensor *model, nd_dtype dtype);
 /* The values of a float tensor in another float type. */
 tensor tensor_cast(const tensor *source, nd_dtype dtype);
+/* Changes the type of a float tensor, and leaves any other alone. */
+void tensor_convert_floats(tensor *values, nd_dtype dtype);
+tensor tensor_copy(const tensor *source);
 void tensor_free(tensor *values);
 void tensors_free(tensor *list, int count);
 

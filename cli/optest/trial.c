@@ -241,3 +241,26 @@ tensor *trial_compute(const op_case *call, const nd_op *op, const trial *plan, f
     stage_free(&scene);
     return got;
 }
+
+outcome trial_attempt(const op_case *call, const nd_op *op, findings *list) {
+    trial plan = {.outputs = call->given_outputs ? OUTPUTS_GIVEN : OUTPUTS_OWN};
+    stage scene;
+    outcome got = {.status = stage_create(call, &plan, &scene)};
+    bool staged = got.status == ND_OK;
+    if (staged && (got.status = call_op(&scene, op)) == ND_OK) {
+        got.count = scene.output_count;
+        got.status = read_outputs(&scene, &got.outputs);
+    }
+    if (got.status != ND_OK) {
+        snprintf(got.error, sizeof got.error, "%s", nd_last_error());
+    }
+    if (got.status != ND_OK && staged) {
+        check_side_effects(&scene, list);
+    }
+    stage_free(&scene);
+    return got;
+}
+
+void outcome_free(outcome *got) {
+    tensors_free(got->outputs, got->count);
+}

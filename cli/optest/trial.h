@@ -25,4 +25,17 @@ bool trial_run(const op_case *call, const nd_op *op, const trial *plan, findings
 /* Makes the call and gives its outputs unchecked, as many as the case has. NULL on a failure. */
 tensor *trial_compute(const op_case *call, const nd_op *op, const trial *plan, findings *list);
 
+/* What a call gave: outputs, or else the error from the call or from reading them. */
+typedef struct outcome {
+    nd_status status;
+    char error[FINDING_SIZE];
+    tensor *outputs;
+    int count;
+} outcome;
+
+/* Makes the call, with outputs of its own unless the case gives them, and expects nothing of the
+ * results. It is a finding if the call fails and an input has changed. */
+outcome trial_attempt(const op_case *call, const nd_op *op, findings *list);
+void outcome_free(outcome *got);
+
 #endif

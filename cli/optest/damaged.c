@@ -1,0 +1,66 @@
+/* Makes each damaged call of a seed. It must give a result, or an error that starts with the op's
+ * name and leaves the inputs as they were, in bounded time and memory. */
+#include "damaged.h"
+
+#include "case_edits.h"
+#include "damages.h"
+#include "trial.h"
+#include "watchdog.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    /* A damaged size may be valid. A low limit keeps such a call short. */
+    ARRAY_MEMORY = 16 << 20,
+    OTHER_MEMORY = 256 << 20
+};
+
+typedef struct inquiry {
+    const nd_op *op;
+    findings *list;
+} inquiry;
+
+static bool names_op(const char *error, const nd_op *op) {
+    const char *name = nd_op_describe(op).name;
+    return strncmp(error, name, strlen(name)) == 0 && error[strlen(name)] == ':';
+}
+
+static void judge(void *context, const op_case *call, const char *damage) {
+    const inquiry *asked = context;
+    char title[FINDING_SIZE];
+    snprintf(title, sizeof title, "%s with %s", nd_op_describe(asked->op).name, damage);
+    size_t peak = watchdog_peak_memory();
+    findings faults = {0};
+    watchdog_start(title);
+    outcome got = trial_attempt(call, asked->op, &faults);
+    watchdog_stop();
+    if (got.status != ND_OK && !names_op(got.error, asked->op)) {
+        found(&faults, "the error does not start with the op's name: %s", got.error);
+    }
+    if (watchdog_peak_memory() > peak + OTHER_MEMORY) {
+        found(&faults, "the process grew by %zu bytes", watchdog_peak_memory() - peak);
+    }
+    if (faults.count > 0) {
+        found(asked->list, "%s: %s", damage, faults.lines[0]);
+    }
+    outcome_free(&got);
+}
+
+bool check_damaged(const op_case *seed, const nd_op *op, findings *list) {
+    outcome sound = trial_attempt(seed, op, list);
+    nd_device device = ND_CPU;
+    if (sound.status != ND_OK || nd_get_device(&device) != ND_OK) {
+        found(list, "the seed is refused: %s", sound.error);
+    } else {
+        list->run = "damaged";
+        op_case complete = case_copy(seed);
+        case_set_outputs(&complete, sound.outputs, sound.count);
+        nd_set_memory_limit(device, nd_memory_in_use(device) + ARRAY_MEMORY);
+        damages_visit(&complete, judge, &(inquiry){op, list});
+        nd_set_memory_limit(device, 0);
+        case_free(&complete);
+    }
+    outcome_free(&sound);
+    return true;
+}
