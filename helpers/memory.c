@@ -12,6 +12,10 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
+
 /* Sizes go in steps of 64 bytes up to 1024, then in eight steps to each doubling. */
 enum {
     SMALLEST = 64,
@@ -146,11 +150,28 @@ static nd_status take(nd_device device, size_class *wanted, void **block) {
     return ND_OK;
 }
 
+/* Tells AddressSanitizer that only the first `used` bytes of a block may be touched. To it, the
+ * rest of the size class and the blocks that are kept would otherwise look valid. */
+static void mark_used(nd_device device, void *block, size_t used, size_t size) {
+#ifdef __SANITIZE_ADDRESS__
+    if (device == ND_CPU) {
+        ASAN_POISON_MEMORY_REGION(block, size);
+        ASAN_UNPOISON_MEMORY_REGION(block, used);
+    }
+#else
+    (void)device, (void)block, (void)used, (void)size;
+#endif
+}
+
 nd_status nd_memory_allocate(nd_device device, size_t bytes, void **block) {
     ND_TRY(nd_memory_check_size(device, bytes));
     pool *from = &pools[device];
     pthread_mutex_lock(&from->lock);
-    nd_status status = take(device, class_of(from, bytes), block);
+    size_class *wanted = class_of(from, bytes);
+    nd_status status = take(device, wanted, block);
+    if (status == ND_OK) {
+        mark_used(device, *block, bytes, wanted->size);
+    }
     pthread_mutex_unlock(&from->lock);
     return status == ND_OUT_OF_MEMORY ? fail_to_allocate(device, bytes) : status;
 }
@@ -182,6 +203,7 @@ void nd_memory_free(nd_device device, size_t bytes, void *block) {
     size_class *list = class_of(to, bytes);
     to->in_use -= list->size;
     if (has_room(list)) {
+        mark_used(device, block, 0, list->size);
         list->blocks[list->count++] = block;
         to->kept += list->size;
         keep_at_most(device, nd_memory_limit(device) / (device == ND_CPU ? 16 : 2));

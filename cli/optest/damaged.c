@@ -12,7 +12,7 @@
 
 enum {
     /* A damaged size may be valid. A low limit keeps such a call short. */
-    ARRAY_MEMORY = 16 << 20,
+    ARRAY_MEMORY = 4 << 20,
     OTHER_MEMORY = 256 << 20
 };
 
@@ -22,6 +22,8 @@ typedef struct inquiry {
 } inquiry;
 
 static bool names_op(const char *error, const nd_op *op) {
+    static const char reader[] = "nd_array_read: "; /* where the mistake showed only then */
+    error += strncmp(error, reader, strlen(reader)) == 0 ? strlen(reader) : 0;
     const char *name = nd_op_describe(op).name;
     return strncmp(error, name, strlen(name)) == 0 && error[strlen(name)] == ':';
 }

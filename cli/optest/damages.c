@@ -19,11 +19,11 @@ enum {
 
 /* Besides these, every integer is tried one larger and one smaller. */
 static const int64_t odd_integers[] = {0,         1,         -1,        -7,        ND_MAX_RANK + 1,
-                                       70001,     INT32_MAX, INT32_MIN, 1LL << 32, 1LL << 62,
+                                       5000011,   INT32_MAX, INT32_MIN, 1LL << 32, 1LL << 62,
                                        INT64_MAX, INT64_MIN};
 static const double odd_reals[] = {0, -1, 1e-300, 3e9, -1e300, INFINITY, -INFINITY, NAN};
-static const nd_dtype odd_dtypes[] = {ND_BOOL,   ND_INT8,    ND_INT32,
-                                      ND_UINT64, ND_FLOAT16, ND_FLOAT64};
+static const nd_dtype odd_dtypes[] = {ND_BOOL,    ND_INT8,    ND_INT32, ND_UINT64,
+                                      ND_FLOAT16, ND_FLOAT64, ND_UTF8};
 
 typedef struct damager {
     const op_case *seed;

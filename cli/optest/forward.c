@@ -58,6 +58,9 @@ bool pairing_find(const op_case *seed, const nd_op *op, pairing *pair, findings 
     nd_op_description record = nd_op_describe(op);
     *pair = (pairing){.gradient = op, .irregular = irregularity_of(record.name)};
     find_incoming(record.inputs, seed->input_count, pair);
+    if (pair->irregular->find_incoming != NULL) {
+        pair->irregular->find_incoming(seed, pair);
+    }
     phrase stem;
     snprintf(stem.text, sizeof stem.text, "%.*s", stem_length(record.name), record.name);
     const char *name = pair->irregular->forward != NULL ? pair->irregular->forward : stem.text;
@@ -80,6 +83,9 @@ outcome pairing_run_gradient(const pairing *pair, const op_case *point, findings
         pair->irregular->to_gradient(&call, pair, list);
     }
     outcome got = trial_attempt(&call, pair->gradient, list);
+    if (got.status == ND_OK && pair->irregular->from_gradient != NULL) {
+        pair->irregular->from_gradient(&got);
+    }
     case_free(&call);
     return got;
 }
@@ -93,6 +99,9 @@ outcome pairing_run_forward(const pairing *pair, const op_case *point, findings 
         pair->irregular->to_forward(&call, point);
     }
     outcome got = trial_attempt(&call, pair->forward, list);
+    if (got.status == ND_OK && pair->irregular->from_forward != NULL) {
+        pair->irregular->from_forward(&got);
+    }
     case_free(&call);
     return got;
 }

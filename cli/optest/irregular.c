@@ -97,6 +97,11 @@ static void use_own_statistics(op_case *call) {
     }
 }
 
+static void find_last(const op_case *seed, pairing *pair) {
+    pair->first_incoming = seed->input_count - 1;
+    pair->incoming_count = 1;
+}
+
 static void own_statistics_for_gradient(op_case *call, const pairing *pair, findings *list) {
     (void)pair;
     (void)list;
@@ -108,8 +113,45 @@ static void own_statistics_for_forward(op_case *call, const op_case *point) {
     use_own_statistics(call);
 }
 
+/* ---- Attention's forward op has one more integer, which asks for the weights too. ---- */
+
+static void ask_for_no_weights(op_case *call, const op_case *point) {
+    (void)point;
+    call->integers[1] = 0;
+    call->integer_count = 2;
+}
+
+/* ---- Alpha dropout is, but for a constant, dropout of the input times keep times scale. ---- */
+
+static void scale_input(op_case *call, const op_case *point) {
+    for (int64_t index = 0; index < point->inputs[0].count; index++) {
+        tensor_set_real(&call->inputs[0], index,
+                        tensor_real(&point->inputs[0], index) * point->reals[0] * point->reals[1]);
+    }
+}
+
+/* ---- With its flag, concat_bp has the axis as an input after the gradient. ---- */
+
+static void find_before_axis(const op_case *seed, pairing *pair) {
+    pair->first_incoming -= seed->flag_count > 0 && seed->flags[0];
+}
+
+/* ---- SameDiff sends cumsum_bp a 0 before `reverse`: see docs/differences.md. ---- */
+
+static void read_as_samediff_sends(op_case *call, const op_case *point) {
+    const int64_t *sent = point->integers;
+    if (point->integer_count > 3 && sent[1] == 0 && (sent[2] == 0 || sent[2] == 1)) {
+        memcpy(call->integers + 1, sent + 2, (size_t)(--call->integer_count - 1) * sizeof *sent);
+    }
+}
+
 static const irregularity irregularities[] = {
-    {"batchnorm_bp", .to_gradient = own_statistics_for_gradient,
+    {"alpha_dropout_bp", .forward = "dropout", .to_forward = scale_input},
+    {"dot_product_attention_bp", .to_forward = ask_for_no_weights},
+    {"multi_head_dot_product_attention_bp", .to_forward = ask_for_no_weights},
+    {"concat_bp", .find_incoming = find_before_axis},
+    {"cumsum_bp", .to_forward = read_as_samediff_sends},
+    {"batchnorm_bp", .find_incoming = find_last, .to_gradient = own_statistics_for_gradient,
      .to_forward = own_statistics_for_forward},
     {"conv2d_input_bp", .forward = "conv2d", .to_point = make_input_of_shape,
      .to_gradient = give_shape_of_input},
@@ -119,10 +161,14 @@ static const irregularity irregularities[] = {
     {0},
 };
 
-const irregularity *irregularity_of(const char *op) {
-    const irregularity *entry = irregularities;
+static const irregularity *search(const irregularity *entry, const char *op) {
     while (entry->op != NULL && strcmp(entry->op, op) != 0) {
         entry++;
     }
     return entry;
+}
+
+const irregularity *irregularity_of(const char *op) {
+    const irregularity *entry = search(irregularities, op);
+    return entry->op != NULL ? entry : search(recurrent_irregularities, op);
 }

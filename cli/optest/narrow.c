@@ -7,13 +7,38 @@
 #include "factors.h"
 #include "trial.h"
 
+#include <float.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-/* These ops are about how floats are stored, and not about their values. */
-static bool reads_bits(const nd_op *op) {
-    const char *name = nd_op_describe(op).name;
-    return strcmp(name, "bitcast") == 0 || strcmp(name, "hashcode") == 0;
+static bool is_among(const nd_op *op, const char *const *names) {
+    while (*names != NULL && strcmp(*names, nd_op_describe(op).name) != 0) {
+        names++;
+    }
+    return *names != NULL;
+}
+
+/* These results are no function of the inputs' values. The first two are about how floats are
+ * stored. The rest round their random draws to the type before they compare them. */
+static const char *const exempt[] = {"bitcast",
+                                     "hashcode",
+                                     "probablistic_merge",
+                                     "distribution_binomial",
+                                     "distribution_binomial_ex",
+                                     NULL};
+
+/* These compare elements with a real argument in the elements' type, so it is rounded too. */
+static const char *const with_thresholds[] = {"match_condition", "match_condition_transform",
+                                              "encode_bitmap", "encode_threshold", NULL};
+
+static void round_reals(op_case *call, nd_dtype dtype) {
+    tensor number = tensor_like(&(tensor){.count = 1}, dtype);
+    for (int index = 0; index < call->real_count; index++) {
+        tensor_set_real(&number, 0, call->reals[index]);
+        call->reals[index] = tensor_real(&number, 0);
+    }
+    tensor_free(&number);
 }
 
 static bool has_float_input(const op_case *call) {
@@ -25,6 +50,19 @@ static bool has_float_input(const op_case *call) {
     return false;
 }
 
+/* The float32 results in a narrow type. The lowest and highest float32, as for the maximum of an
+ * empty segment, stand for that type's own. */
+static void narrow_results(tensor *values, nd_dtype dtype) {
+    for (int64_t index = 0; index < values->count && nd_dtype_size(dtype) == 2; index++) {
+        double value = tensor_real(values, index);
+        if (fabs(value) == FLT_MAX) {
+            tensor_set_real(values, index,
+                            copysign(dtype == ND_FLOAT16 ? 65504 : 0x1.FEp127, value));
+        }
+    }
+    tensor_convert_floats(values, dtype);
+}
+
 static bool compare_results(op_case *narrow, const outcome *right, const outcome *got,
                             nd_dtype dtype, findings *list) {
     if (got->count != right->count) {
@@ -34,7 +72,7 @@ static bool compare_results(op_case *narrow, const outcome *right, const outcome
     for (int output = 0; output < got->count; output++) {
         tensor *expected = &narrow->outputs[output];
         if (is_float(got->outputs[output].dtype)) {
-            tensor_convert_floats(expected, got->outputs[output].dtype);
+            narrow_results(expected, got->outputs[output].dtype);
         }
         if (!tensors_agree(expected, &got->outputs[output])) {
             return found(list, "output %d: expected %s, got %s", output,
@@ -60,6 +98,9 @@ static bool check_type(const op_case *seed, const nd_op *op, nd_dtype dtype, fin
     list->run = nd_dtype_name(dtype);
     op_case narrow = case_copy(seed);
     case_convert_floats(&narrow, dtype);
+    if (is_among(op, with_thresholds)) {
+        round_reals(&narrow, dtype);
+    }
     op_case wide = case_copy(&narrow);
     case_convert_floats(&wide, ND_FLOAT32);
     outcome right = trial_attempt(&wide, op, list);
@@ -78,7 +119,7 @@ static bool check_type(const op_case *seed, const nd_op *op, nd_dtype dtype, fin
 }
 
 bool check_narrow(const op_case *seed, const nd_op *op, findings *list) {
-    if (!has_float_input(seed) || reads_bits(op)) {
+    if (!has_float_input(seed) || is_among(op, exempt)) {
         return false;
     }
     bool applies = check_type(seed, op, ND_FLOAT16, list);
