@@ -1,16 +1,19 @@
 package dev.nd4c;
 
+import dev.nd4c.array.Coordinates;
 import dev.nd4c.jni.Native;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import org.bytedeco.javacpp.LongPointer;
+import org.bytedeco.javacpp.Pointer;
 import org.nd4j.common.config.ND4JSystemProperties;
 import org.nd4j.linalg.api.memory.pointers.PagedPointer;
 import org.nd4j.nativeblas.NativeOps;
 import org.nd4j.nativeblas.NativeOpsHolder;
 
 /**
- * Answers the few questions that ND4J and DL4J put straight to {@link NativeOps}. The other methods
+ * Answers the few calls that ND4J, DL4J and programs make on {@link NativeOps}. The other methods
  * of that interface are libnd4j's own entry points, which only stock's backends call.
  *
  * <p>ND4J sees one device, and no CUDA devices to manage: the runtime places the data.
@@ -45,6 +48,15 @@ final class DeviceQueries implements InvocationHandler {
                 return Native.deviceName();
             case "pointerForAddress":
                 return new PagedPointer((Long) arguments[0]);
+            case "sortCooIndices":
+                coordinates(arguments).sort((Pointer) arguments[2]);
+                return null;
+            case "ravelMultiIndex":
+                coordinates(arguments).flatten((Pointer) arguments[2], (Integer) arguments[5]);
+                return null;
+            case "unravelIndex":
+                coordinates(arguments).unflatten((Pointer) arguments[2]);
+                return null;
             case "getAvailableDevices":
             case "getDevice":
             case "setDevice":
@@ -64,5 +76,10 @@ final class DeviceQueries implements InvocationHandler {
                 throw new UnsupportedOperationException(
                         "nd4c has no libnd4j entry point " + method.getName());
         }
+    }
+
+    private static Coordinates coordinates(Object[] arguments) {
+        return new Coordinates(
+                (Pointer) arguments[1], (Long) arguments[3], (LongPointer) arguments[4]);
     }
 }

@@ -120,6 +120,7 @@ class NumbersTest {
         assertElements(Transforms.stabilize(floats(1, 100), 2), 1, 1.896489);
         assertElements(Nd4j.exec(new ScalarSetValue(floats(0, 3), 1)), 1, 3);
         assertElements(floats(1, 2).eps(floats(1, 3)), 1, 0);
+        assertTrue(floats(0, 1).equalsWithEps(floats(0, 1), -1e-5));
     }
 
     private static INDArray filled(DataType type, double value, long... shape) {

@@ -4,12 +4,17 @@ import static dev.nd4c.Fixtures.assertElements;
 import static dev.nd4c.Fixtures.counting;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
 
 import java.util.Random;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.ops.DynamicCustomOp;
 import org.nd4j.linalg.factory.Nd4j;
 
 /** A seed gives the numbers that it gives on stock nd4j-native, where these were recorded. */
@@ -56,5 +61,17 @@ class RandomTest {
         INDArray expected = Nd4j.randn(DataType.FLOAT, 2, 3);
         Nd4j.getRandom().setSeed(3);
         assertEquals(expected, Nd4j.getDistributions().createNormal(0, 1).sample(expected.shape()));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"randomuniform", "random_normal"})
+    void aDeclarableOpDrawsAfreshAndFollowsTheSeed(String name) {
+        Supplier<INDArray> draw = () -> Nd4j.exec(DynamicCustomOp.builder(name)
+                .addInputs(Nd4j.createFromArray(8)).addFloatingPointArguments(0.0, 1.0).build())[0];
+        Nd4j.getRandom().setSeed(3);
+        INDArray first = draw.get();
+        assertNotEquals(first, draw.get());
+        Nd4j.getRandom().setSeed(3);
+        assertEquals(first, draw.get());
     }
 }

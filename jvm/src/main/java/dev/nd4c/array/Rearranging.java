@@ -13,8 +13,8 @@ import org.nd4j.linalg.factory.Nd4j;
 
 /** The factory's methods that pick, split, sort or shuffle sub-arrays. */
 final class Rearranging {
-    private static final NativeOp GATHER = new NativeOp("gather");
-    private static final NativeOp SORT = new NativeOp("sort");
+    static final NativeOp GATHER = new NativeOp("gather");
+    static final NativeOp SORT = new NativeOp("sort");
 
     private Rearranging() {
     }
