@@ -5,6 +5,7 @@
 
 enum {
     LEAST_ELEMENTS = 1 << 12, /* among the operands; a smaller kernel is quicker run than sought */
+    LOOK_BACK = 1024,         /* nodes; one call may queue far more, as an LSTM's steps do */
     MOST_PREPARATIONS = 4     /* how far before a kernel its own call may have laid out an input */
 };
 
@@ -57,7 +58,8 @@ static bool has_equal_input(const nd_node_list *queue, const nd_node *earlier, c
 }
 
 static nd_node *find_equal(const nd_node_list *queue, const nd_node *node) {
-    for (nd_node *earlier = queue->last; earlier != NULL; earlier = earlier->previous) {
+    nd_node *earlier = queue->last;
+    for (int step = 0; step < LOOK_BACK && earlier != NULL; step++, earlier = earlier->previous) {
         bool equal = earlier->kernel == node->kernel && same_work(earlier, node);
         for (int i = 1; i < node->count && equal; i++) {
             equal = has_equal_input(queue, earlier, node, i);
