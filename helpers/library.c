@@ -9,7 +9,8 @@
 #include <string.h>
 
 enum {
-    PATH_SIZE = 4096
+    PATH_SIZE = 4096,
+    LOADING_STACK = 8 << 20
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -29,9 +30,11 @@ nd_status nd_set_library_folder(const char *folder) {
 
 typedef struct search {
     const char *const *files;
+    const char *const *folders;
     const nd_symbol *symbols;
     size_t symbol_count;
     char reason[ND_MESSAGE_SIZE]; /* why the first file that exists would not do */
+    bool found;
 } search;
 
 static bool bind_symbols(const search *wanted, const char *path) {
@@ -75,7 +78,7 @@ static bool try_folder(search *wanted, const char *folder, const char *below) {
     return false;
 }
 
-static bool try_everywhere(search *wanted, const char *const *folders) {
+static bool try_everywhere(search *wanted) {
     for (const char *const *file = wanted->files; *file != NULL; file++) {
         if (nd_system_has_loaded(*file) && try_path(wanted, *file)) {
             return true;
@@ -92,8 +95,8 @@ static bool try_everywhere(search *wanted, const char *const *folders) {
         (try_folder(wanted, folder, "") || try_folder(wanted, folder, "/../lib"))) {
         return true;
     }
-    for (; folders != NULL && *folders != NULL; folders++) {
-        if (try_folder(wanted, *folders, "")) {
+    for (const char *const *each = wanted->folders; each != NULL && *each != NULL; each++) {
+        if (try_folder(wanted, *each, "")) {
             return true;
         }
     }
@@ -105,10 +108,32 @@ static bool try_everywhere(search *wanted, const char *const *folders) {
     return false;
 }
 
+static void *run_search(void *context) {
+    search *wanted = context;
+    wanted->found = try_everywhere(wanted);
+    return NULL;
+}
+
+/* The constructors of oneDNN take over 500 KB of stack, which a JVM's thread may not have. So the
+ * caller does the loading itself only if it can start no thread. */
+static void search_on_a_large_stack(search *wanted) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, LOADING_STACK);
+    pthread_t loader;
+    if (pthread_create(&loader, &attributes, run_search, wanted) == 0) {
+        pthread_join(loader, NULL);
+    } else {
+        run_search(wanted);
+    }
+    pthread_attr_destroy(&attributes);
+}
+
 nd_status nd_library_load(const char *const *files, const char *const *folders,
                           const nd_symbol *symbols, size_t symbol_count) {
-    search wanted = {files, symbols, symbol_count, ""};
-    if (!try_everywhere(&wanted, folders)) {
+    search wanted = {files, folders, symbols, symbol_count, "", false};
+    search_on_a_large_stack(&wanted);
+    if (!wanted.found) {
         return nd_fail(ND_UNAVAILABLE, "cannot load %s (%s)", files[0], wanted.reason);
     }
     return ND_OK;
