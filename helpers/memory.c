@@ -46,7 +46,7 @@ static pool pools[ND_MAX_DEVICES];
 static size_t host_size;
 
 __attribute__((constructor)) static void start_pools(void) {
-    host_size = nd_system_memory_size();
+    host_size = nd_system_memory_size("/sys/fs/cgroup");
     for (int device = 0; device < ND_MAX_DEVICES; device++) {
         pthread_mutex_init(&pools[device].lock, NULL);
     }

@@ -29,7 +29,8 @@ static bool cut_at_last(char *path, char separator) {
 #include <malloc.h>
 #include <windows.h>
 
-size_t nd_system_memory_size(void) {
+size_t nd_system_memory_size(const char *control_group) {
+    (void)control_group;
     MEMORYSTATUSEX memory = {.dwLength = sizeof memory};
     GlobalMemoryStatusEx(&memory);
     return memory.ullTotalPhys;
@@ -78,6 +79,7 @@ bool nd_system_own_folder(char *folder, size_t size) {
 #else
 
 #include <dlfcn.h>
+#include <limits.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -85,8 +87,23 @@ enum {
     HUGE_PAGE = 2 << 20
 };
 
-size_t nd_system_memory_size(void) {
-    return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+/* The lesser of `bytes` and the number in a file, which says "max" where there is no limit. */
+static size_t within_limit(size_t bytes, const char *folder, const char *name) {
+    char text[PATH_MAX];
+    snprintf(text, sizeof text, "%s/%s", folder, name);
+    FILE *file = fopen(text, "r");
+    if (file == NULL) {
+        return bytes;
+    }
+    size_t limit = fgets(text, sizeof text, file) != NULL ? strtoull(text, NULL, 10) : 0;
+    fclose(file);
+    return limit != 0 && limit < bytes ? limit : bytes;
+}
+
+size_t nd_system_memory_size(const char *control_group) {
+    size_t bytes = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    bytes = within_limit(bytes, control_group, "memory.max"); /* version 2, then version 1 */
+    return within_limit(bytes, control_group, "memory/memory.limit_in_bytes");
 }
 
 void *nd_system_allocate(size_t bytes) {

@@ -5,7 +5,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-size_t nd_system_memory_size(void);
+/* The machine's memory, or less where a container's control group allows less. Linux keeps that
+ * group's files in `control_group`. */
+size_t nd_system_memory_size(const char *control_group);
 
 /* A block aligned to a cache line, or NULL. */
 void *nd_system_allocate(size_t bytes);
