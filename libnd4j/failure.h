@@ -2,8 +2,8 @@
  *
  * Its outputs are poisoned, and so are those of all work that depends on them, which is skipped.
  * Reading a poisoned storage gives the first error. Once that error has been reported, a storage
- * that had contents before, such as a model's weights, shows them again. One that never had any
- * keeps failing until it is overwritten. */
+ * that had contents before, such as a model's weights, shows them again. One that never had any,
+ * or whose last contents were never computed, keeps failing until it is overwritten. */
 #ifndef ND_LIBND4J_FAILURE_H
 #define ND_LIBND4J_FAILURE_H
 

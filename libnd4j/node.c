@@ -63,6 +63,7 @@ nd_node *nd_node_create(const nd_node *pattern, const nd_array *const *operands)
         nd_array *copy = &node->operands[i].array;
         copy_operand(copy, operands[i], operands[broadcasts ? 0 : i], room);
         node->operands[i].fresh = copy->storage != NULL && copy->storage->maker != NULL;
+        node->operands[i].supersedes = false;
         room += 2 * (ptrdiff_t)copy->rank;
     }
     if (pattern->settings_size > 0) {
@@ -106,6 +107,7 @@ nd_node *nd_node_detour(nd_node *node, const int64_t *strides) {
     }
     nd_node *copy = nd_node_copy_instead(node, &stop);
     if (copy != NULL) {
+        copy->operands[0].supersedes = node->operands[0].supersedes;
         nd_node_redirect(node, 0, &stop);
     }
     nd_storage_release(stop.storage);

@@ -25,6 +25,8 @@ typedef struct nd_usage {
     bool run_readers;
     bool wanted;  /* the host is waiting for it */
     bool updated; /* a kernel reads it through an output, which `reads` does not count */
+    /* Going backwards: the output of the next write that is live. */
+    struct nd_node_operand *next_write;
 } nd_usage;
 
 /* A shelved node's entry in the list of a storage that it reads. */
@@ -35,8 +37,9 @@ typedef struct nd_link {
 } nd_link;
 
 typedef struct nd_node_operand {
-    nd_array array; /* with a reference to its storage */
-    bool fresh;     /* an output that the node's own call made */
+    nd_array array;  /* with a reference to its storage */
+    bool fresh;      /* an output that the node's own call made */
+    bool supersedes; /* an output for whose sake an earlier write was dropped */
     nd_usage *usage;
     nd_usage room;
     nd_link link;

@@ -78,6 +78,14 @@ static bool keep_if_live(nd_node *node) {
     for (int i = 0; i < node->output_count; i++) {
         live |= node->operands[i].usage != NULL && node->operands[i].usage->live;
     }
+    for (int i = 0; i < node->output_count; i++) {
+        nd_usage *usage = node->operands[i].usage;
+        if (usage != NULL && live) {
+            usage->next_write = &node->operands[i];
+        } else if (usage != NULL && usage->next_write != NULL) {
+            usage->next_write->supersedes = true;
+        }
+    }
     for (int i = 0; i < node->count && live; i++) {
         if (node->operands[i].usage != NULL) {
             node->operands[i].usage->live = i >= node->output_count || !nd_node_overwrites(node, i);

@@ -149,10 +149,11 @@ static void poison_outputs(const nd_group *group, nd_failure *failure) {
     for (int position = 0; position < group->member_count; position++) {
         const nd_node *node = group->members[position].node;
         for (int i = 0; i < node->output_count; i++) {
-            nd_storage *storage = node->operands[i].array.storage;
+            const nd_node_operand *output = &node->operands[i];
+            nd_storage *storage = output->array.storage;
             if (storage != NULL) {
                 nd_failure_spread(failure, storage,
-                                  node->operands[i].fresh || storage->current == 0);
+                                  output->fresh || output->supersedes || storage->current == 0);
             }
         }
     }

@@ -182,6 +182,19 @@ TEST_F(Queue, AFailedAllocationSparesTheCallsThatWereFusedWithIt) {
     EXPECT_EQ(first(later), 4);
 }
 
+TEST_F(Queue, AFailedOverwriteNeverShowsOutdatedContents) {
+    Array x = stored(1);
+    Array weights = stored(7);
+    apply(ADD, weights, 1, {weights}); // which is dropped, since it is about to be overwritten
+    Array sums = nd::run("cumsum", {.inputs = {x}, .integers = {0, 0, 0}})[0];
+    apply(ADD, sums, 1, {weights});
+    allow_no_more_large_arrays();
+
+    std::string error = nd::error_of([&] { first(weights); });
+    EXPECT_NE(error.find("cumsum: cannot allocate"), std::string::npos) << error;
+    EXPECT_EQ(nd::error_of([&] { first(weights); }), error);
+}
+
 TEST_F(Queue, ARepeatedProductIsSharedOnlyWhileItsInputsAreUnchanged) {
     Array x = Array::full(ND_FLOAT32, {64, 128}, 1);
     Array weights = Array::full(ND_FLOAT32, {64, 64}, 2);
