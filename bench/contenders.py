@@ -1,0 +1,101 @@
+"""The child processes that a benchmark sets side by side.
+
+Each stays alive, and they take turns, so that a busy moment on the machine falls on all alike. A
+child reads requests, one a line. It prints `answer TEXT`, or `refusal TEXT` if it cannot comply.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / "blasbuild"
+ND4C_JARS = BUILD / "jvm"
+STOCK_JARS = BUILD / "stock"
+
+
+class NoAnswerError(Exception):
+    """A child refused a request, died or hung."""
+
+
+class Contender:
+    def __init__(self, name: str, command: list[str], patience: float | None = None) -> None:
+        """A child that is silent for `patience` seconds is ended."""
+        self.name = name
+        self.command = command
+        self.patience = patience
+        self.process = self.start()
+
+    def start(self) -> subprocess.Popen[str]:
+        pipe = subprocess.PIPE
+        return subprocess.Popen(self.command, stdin=pipe, stdout=pipe, text=True, errors="replace")
+
+    def ask(self, request: str) -> str:
+        """Starts the child again if it has ended."""
+        if self.process.poll() is not None:
+            self.process = self.start()
+        assert self.process.stdin and self.process.stdout
+        watchdog = threading.Timer(self.patience or threading.TIMEOUT_MAX, self.process.kill)
+        watchdog.start()
+        try:
+            print(request, file=self.process.stdin, flush=True)
+            for line in self.process.stdout:
+                kind, _, text = line.rstrip("\n").partition(" ")
+                if kind == "answer":
+                    return text
+                if kind == "refusal":
+                    raise NoAnswerError(f"{self.name} refused: {text}")
+                if line.strip():
+                    print(line, end="", file=sys.stderr)
+            status = self.process.wait()
+            watchdog.join(0.1)
+            if not watchdog.is_alive():
+                raise NoAnswerError(f"{self.name} gave no answer in {self.patience:g} s")
+            raise NoAnswerError(f"{self.name} ended with status {status}")
+        finally:
+            watchdog.cancel()
+
+    def stop(self) -> None:
+        self.process.communicate()
+
+
+def java_command(backend: Path, *arguments: str) -> list[str]:
+    """Runs a class of the benchmarks with a folder's jars as ND4J's backend."""
+    class_path = [BUILD / "classes", *sorted(BUILD.glob("dl4j/*")), *sorted(backend.iterdir())]
+    return [
+        "java",
+        "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
+        f"--class-path={os.pathsep.join(map(str, class_path))}",
+        *arguments,
+    ]
+
+
+def option_parser(command: str, description: str) -> argparse.ArgumentParser:
+    """Has the options that all benchmarks share, which `apply_options` puts into effect."""
+    cores = len(os.sched_getaffinity(0))
+    parser = argparse.ArgumentParser(
+        prog=f"bench/run {command}",
+        description=description.splitlines()[0],
+        formatter_class=argparse.ArgumentDefaultsHelpFormatter,
+    )
+    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu", help="where to run")
+    parser.add_argument(
+        "--threads",
+        type=int,
+        choices=range(1, cores + 1),
+        default=cores,
+        metavar="N",
+        help="for each contender",
+    )
+    return parser
+
+
+def apply_options(options: argparse.Namespace) -> None:
+    """Gives every child the same cores, whichever thread pool it uses."""
+    os.environ["ND4C_DEVICE"] = options.device
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: options.threads])
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ[name] = str(options.threads)
