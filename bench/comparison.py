@@ -97,6 +97,7 @@ class Comparison:
                 continue
 
     def measure(self, workload: Workload) -> None:
+        show_progress(workload.name)
         checksums = []
         times: dict[Contender, list[float]] = {self.ours: [], self.stock: []}
         try:
@@ -121,6 +122,7 @@ class Comparison:
 
     def finish(self) -> None:
         """Prints the table, and exits with status 1 if nd4c failed or gave other results."""
+        show_progress("")
         self.ours.stop()
         self.stock.stop()
         width = max((len(timing.workload.name) for timing in self.timings), default=0)
@@ -144,6 +146,11 @@ class Comparison:
         else:
             sys.exit("Nothing was timed")
         sys.exit(1 if self.our_failures else 0)
+
+
+def show_progress(text: str) -> None:
+    if sys.stderr.isatty():
+        print(f"\r{text:<60}\r", end="", file=sys.stderr, flush=True)
 
 
 def print_list(heading: str, lines: list[str]) -> None:
