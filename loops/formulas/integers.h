@@ -19,10 +19,18 @@ ND_INLINE T F(multiply)(T x, T y) {
 
 /* Truncates. Division by zero gives 0, as in NumPy. */
 ND_INLINE T F(divide)(T x, T y) {
+#if WIDTH == 32 && !defined(__CUDACC_RTC__)
+    /* A CPU divides vectors only of floats. In float64, no such quotient rounds to a whole number.
+     */
+    int negates = y == -1;
+    T quotient = (T)((double)x / (double)(y + (y == 0) + 2 * negates));
+    return F(multiply)(quotient, (y != 0) - 2 * negates);
+#else
     if (y == 0) {
         return 0;
     }
     return (T)-1 < 1 && y == (T)-1 ? F(negate)(x) : x / y;
+#endif
 }
 
 ND_INLINE T F(maximum)(T x, T y) {
@@ -123,12 +131,12 @@ ND_INLINE T F(pow)(T x, T y) {
 
 /* Every remainder by zero is 0. */
 ND_INLINE T F(fmod)(T x, T y) {
-    return y == 0 ? 0 : F(subtract)(x, F(multiply)(F(divide)(x, y), y));
+    return F(multiply)(F(subtract)(x, F(multiply)(F(divide)(x, y), y)), (T)(y != 0));
 }
 
 /* Whether truncation took the quotient up, given what it left over. */
 ND_INLINE int F(was_rounded_up)(T rest, T y) {
-    return rest != 0 && F(is_negative)(rest) != F(is_negative)(y);
+    return (rest != 0) & (F(is_negative)(rest) != F(is_negative)(y));
 }
 
 ND_INLINE T F(floor_divide)(T x, T y) {

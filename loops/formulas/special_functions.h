@@ -35,9 +35,10 @@ ND_INLINE double nd_digamma(double x) {
         result -= 1 / x;
         x += 1;
     }
+    double inverse_square = 1 / (x * x);
     double tail = 0;
     for (int k = 8; k >= 1; k--) {
-        tail = (tail + nd_bernoulli(k) / (2 * k)) / (x * x);
+        tail = (tail + nd_bernoulli(k) / (2 * k)) * inverse_square;
     }
     return result + (log(x) - 0.5 / x - tail);
 }

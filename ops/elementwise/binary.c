@@ -86,10 +86,13 @@ static nd_value as_unsigned(nd_call *c, nd_value x) {
 
 static nd_value rotated_left(nd_call *c, nd_value x, nd_value y) {
     int64_t width = 8 * (int64_t)nd_dtype_size(x->dtype);
-    nd_value bits = as_unsigned(c, x);
-    nd_value count = nd_binary(c, ND_F_BIT_AND, as_unsigned(c, y), nd_integer(c, width - 1));
+    /* uint32 would be computed in 64 bits. */
+    nd_value bits = width == 32 ? nd_cast(c, x, ND_INT32) : as_unsigned(c, x);
+    nd_value count =
+        nd_binary(c, ND_F_BIT_AND, nd_cast(c, y, bits->dtype), nd_integer(c, width - 1));
     nd_value high = nd_binary(c, ND_F_SHIFT_LEFT, bits, count);
-    nd_value low = nd_binary(c, ND_F_SHIFT_RIGHT, bits, nd_sub(c, nd_integer(c, width), count));
+    nd_value low =
+        nd_binary(c, ND_F_SHIFT_RIGHT_LOGICAL, bits, nd_sub(c, nd_integer(c, width), count));
     return nd_cast(c, nd_binary(c, ND_F_BIT_OR, high, low), x->dtype);
 }
 

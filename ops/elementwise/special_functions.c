@@ -34,7 +34,9 @@ static void polygamma(nd_call *c) {
     nd_value factorial = nd_unary(c, ND_F_EXP, nd_unary(c, ND_F_LGAMMA, next));
     nd_value factor = nd_mul(c, nd_binary(c, ND_F_POW, nd_real(c, -1), next), factorial);
     nd_value higher = nd_mul(c, factor, nd_binary(c, ND_F_ZETA, next, x));
-    nd_value result = nd_where(c, order, higher, nd_unary(c, ND_F_DIGAMMA, x));
+    /* Where digamma is not wanted it gets a pole, which costs it nothing. */
+    nd_value lowest = nd_unary(c, ND_F_DIGAMMA, nd_where(c, order, nd_real(c, 0), x));
+    nd_value result = nd_where(c, order, higher, lowest);
     nd_return(c, nd_cast(c, result, c->in[1]->dtype));
 }
 ND_OP(polygamma, .synonyms = "PolyGamma polyGamma",
