@@ -1,5 +1,6 @@
 /* The numbered ops that fold two arrays together: the reduce3 kind. */
 #include "ops/conditions/conditions.h"
+#include "ops/linalg/product.h"
 #include "ops/numbered/operands.h"
 #include "ops/reduce/statistics.h"
 
@@ -19,7 +20,12 @@ static nd_value euclidean(nd_call *c, nd_value x, nd_value y, nd_axes axes) {
     return nd_norm2(c, nd_sub(c, x, y), axes);
 }
 
+/* Every row of one matrix with every row of another is their product. */
 static nd_value dot(nd_call *c, nd_value x, nd_value y, nd_axes axes) {
+    if (x->rank == 3 && axes == ND_AXIS(2) && x->shape[1] == 1 && y->shape[0] == 1) {
+        nd_value columns = nd_transpose_matrices(c, nd_select(c, y, 0, 0));
+        return nd_expand(c, nd_matmul(c, nd_select(c, x, 1, 0), columns), 2);
+    }
     return nd_sum(c, nd_mul(c, x, y), axes);
 }
 
