@@ -1,5 +1,6 @@
 /* Upsampling by repeating each pixel, and its gradient. */
 #include "ops/conv/layer.h"
+#include "ops/indexing/indices.h"
 
 static const int plane = 2;
 static const int volume = 3;
@@ -13,21 +14,16 @@ static void upsampling(nd_call *c) {
     int rank = *(const int *)c->op->data;
     nd_value image = nd_input_of_rank(c, 0, 2 + rank, 2 + rank);
     int first = first_spatial(c, rank);
-    int64_t shape[2 + ND_MAX_SPATIAL];
-    int64_t repeated[2 + 2 * ND_MAX_SPATIAL];
-    int count = 0;
-    for (int axis = 0; axis < 2 + rank; axis++) {
-        shape[axis] = c->in[0]->shape[axis];
-        repeated[count++] = shape[axis];
-        if (axis >= first && axis < first + rank) {
-            int64_t most = ND_MAX_COUNT / nd_max(1, shape[axis]);
-            int64_t factor = nd_integer_within(c, axis - first, 1, most);
-            shape[axis] *= factor;
-            image = nd_expand(c, image, count);
-            repeated[count++] = factor;
-        }
+    /* An axis at a time from the last, so that the larger copies move the longer runs. */
+    for (int axis = first + rank - 1; axis >= first; axis--) {
+        int64_t most = ND_MAX_COUNT / nd_max(1, image->shape[axis]);
+        int64_t factor = nd_integer_within(c, axis - first, 1, most);
+        nd_sizes repeated = nd_replace_axes(c, image, axis + 1, 0, ND_SHAPE(factor));
+        nd_sizes merged = nd_replace_axes(c, image, axis, 1, ND_SHAPE(image->shape[axis] * factor));
+        image = nd_broadcast(c, nd_expand(c, image, axis + 1), ND_SHAPE_OF(&repeated));
+        image = nd_reshape(c, image, ND_SHAPE_OF(&merged));
     }
-    nd_return(c, nd_reshape(c, nd_broadcast(c, image, count, repeated), 2 + rank, shape));
+    nd_return(c, image);
 }
 ND_OP_AS(upsampling2d, upsampling, .data = &plane, .synonyms = "upsampling",
          .summary = "Repeats each pixel of an image.", .inputs = "input", .outputs = "output",
