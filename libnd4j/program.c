@@ -74,7 +74,9 @@ static int read_input(builder *b, const nd_member *member, int operand, nd_dtype
         *value = emit_unary(b, ND_ROUND, compute, (int)array->dtype, *value);
     }
     b->state[view].rounded = true;
-    return emit_cast(b, *value, dtype);
+    return b->loop->program[*value].dtype == dtype
+               ? *value
+               : emit_cast(b, emit_cast(b, *value, compute), dtype);
 }
 
 /* `source` is a type that holds the value exactly. */

@@ -31,13 +31,15 @@ nd_value nd_reduce(nd_call *c, nd_reducer reducer, nd_value x, nd_axes axes) {
     }
     int order[ND_MAX_RANK];
     nd_order_axes(ND_SHAPE_OF(x), x->strides, order);
-    nd_value result = nd_new(c, dtype, x->rank, shape, order);
+    /* A count that fits is made in 32 bits, of which a vector holds twice as many. */
+    bool counts = reducer == ND_SUM && x->dtype == ND_BOOL && x->count / count <= INT32_MAX;
+    nd_value result = nd_new(c, counts ? ND_INT32 : dtype, x->rank, shape, order);
     nd_node pattern = {.kind = ND_NODE_REDUCE,
                        .device = c->device,
                        .reducer = reducer,
-                       .compute = nd_compute_type(dtype),
+                       .compute = nd_compute_type(result->dtype),
                        .output_count = 1,
                        .count = 2};
     nd_record(c, &pattern, (const nd_value[]){result, x});
-    return result;
+    return nd_cast(c, result, dtype);
 }

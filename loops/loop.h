@@ -25,7 +25,7 @@ typedef enum nd_action {
     ND_APPLY,     /* formula `detail` of its arguments, which have this instruction's type */
     ND_CAST,      /* the argument, from another compute type */
     ND_ROUND,     /* the argument narrowed to the storage type `detail`, and widened again */
-    ND_STORE,     /* narrows the argument into operand `detail` */
+    ND_STORE,     /* narrows the argument into operand `detail`; a bool takes any type's 0 or 1 */
     ND_ACCUMULATE /* folds the argument into operand `detail` with the reducer; always the last */
 } nd_action;
 

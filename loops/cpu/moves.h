@@ -53,6 +53,15 @@ ND_INLINE void move_line(int64_t size, int count, char *restrict to, int64_t to_
     }
 }
 
+/* The same for steps that no vector suits, where the loop's own work is the cost. */
+ND_INLINE void move_spread_line(int64_t size, int count, char *to, int64_t to_step,
+                                const char *from, int64_t from_step) {
+#pragma GCC unroll 8
+    for (int i = 0; i < count; i++) {
+        memcpy(to + i * to_step * size, from + i * from_step * size, (size_t)size);
+    }
+}
+
 ND_INLINE void move_rows(int64_t size, int rows, int columns, char *to, nd_spacing to_spacing,
                          const char *from, nd_spacing from_spacing) {
     for (int row = 0; row < rows; row++) {
@@ -65,8 +74,25 @@ ND_INLINE void move_rows(int64_t size, int rows, int columns, char *to, nd_spaci
             move_line(size, columns, target, 1, source, 0);
         } else if (to_spacing.column == 1 && from_spacing.column == 2) {
             move_line(size, columns, target, 1, source, 2);
+        } else if (to_spacing.column == 1 && from_spacing.column == 3) {
+            move_line(size, columns, target, 1, source, 3);
+        } else if (to_spacing.column == 1 && from_spacing.column == -1) {
+            move_line(size, columns, target, 1, source, -1);
+        } else if (from_spacing.column == 1) {
+            move_spread_line(size, columns, target, to_spacing.column, source, 1);
         } else {
-            move_line(size, columns, target, to_spacing.column, source, from_spacing.column);
+            move_spread_line(size, columns, target, to_spacing.column, source, from_spacing.column);
+        }
+    }
+}
+
+/* Weaves a few lines, which start `apart` from each other, into dense rows of one element of each.
+ */
+ND_INLINE void weave(int64_t size, int64_t lines, int count, char *restrict to,
+                     const char *restrict from, int64_t apart) {
+    for (int64_t i = 0; i < count; i++) {
+        for (int64_t line = 0; line < lines; line++) {
+            memcpy(to + (i * lines + line) * size, from + (line * apart + i) * size, (size_t)size);
         }
     }
 }
@@ -77,6 +103,16 @@ ND_INLINE void move(int64_t size, int rows, int columns, char *to, nd_spacing to
         SQUARE = 4,
         SHORT_ROW = 4
     };
+    if (to_spacing.column == 1 && to_spacing.row == columns && from_spacing.row == 1) {
+        if (columns == 2) {
+            weave(size, 2, rows, to, from, from_spacing.column);
+            return;
+        }
+        if (columns == 3) {
+            weave(size, 3, rows, to, from, from_spacing.column);
+            return;
+        }
+    }
     bool squares_fit = size >= 4 && rows >= SQUARE && columns >= SQUARE;
     bool turn = squares_fit ? to_spacing.row == 1 && from_spacing.column == 1
                             : columns <= SHORT_ROW && rows > columns;

@@ -18,6 +18,7 @@
 
 #define UNUSED __attribute__((unused))
 
+#include "loops/cpu/contests.h"
 #include "loops/cpu/folds.h"
 #include "loops/cpu/moves.h"
 
@@ -27,12 +28,13 @@
 #define ARGUMENTS_2(in) ARGUMENTS_1(in), ((const in *)y)[i]
 #define ARGUMENTS_3(in) ARGUMENTS_2(in), ((const in *)z)[i]
 
-#define STRIP(function, arity, in, result)                                                  \
-    static void function##_strip(int count, void *out, const void *x, const void *y UNUSED, \
-                                 const void *z UNUSED) {                                    \
-        _Pragma("omp simd") for (int i = 0; i < count; i++) {                               \
-            ((result *)out)[i] = function(ARGUMENTS_##arity(in));                           \
-        }                                                                                   \
+#define STRIP(function, ...) NAMED_STRIP(function##_strip, function, __VA_ARGS__)
+#define NAMED_STRIP(name, function, arity, in, result)                          \
+    static void name(int count, void *out, const void *x, const void *y UNUSED, \
+                     const void *z UNUSED) {                                    \
+        _Pragma("omp simd") for (int i = 0; i < count; i++) {                   \
+            ((result *)out)[i] = function(ARGUMENTS_##arity(in));               \
+        }                                                                       \
     }
 
 #define ON_REALS(X, ...) X(ND_FLOAT32, float32, __VA_ARGS__) X(ND_FLOAT64, float64, __VA_ARGS__)
@@ -83,6 +85,22 @@ EVERY_CAST(CAST_STRIP)
     STRIP(nd_narrow_##name, 1, nd_##compute, stored)
 ND_DTYPES(STORAGE_STRIPS)
 
+#define TRUTH_STRIP(dtype, type, name)                 \
+    ND_INLINE uint8_t name##_##type(nd_##type value) { \
+        return value != 0;                             \
+    }                                                  \
+    STRIP(name##_##type, 1, nd_##type, uint8_t)
+ON_NUMBERS(TRUTH_STRIP, truth)
+
+#define ON_BYTES(X) \
+    X(AND, logical_and, 2) X(OR, logical_or, 2) X(XOR, logical_xor, 2) X(NOT, logical_not, 1)
+#define BYTE_STRIP(constant, name, arity) \
+    NAMED_STRIP(name##_bytes, (uint8_t)nd_##name##_int32, arity, uint8_t, uint8_t)
+ON_BYTES(BYTE_STRIP)
+
+ON_NUMBERS(CONTESTS_OF, CONTEST_STRIPS)
+ON_NUMBERS(FIND_STRIP, find)
+
 /* ---- float16 by the CPU's own instructions, which gcc does not vectorise by itself ---- */
 
 #ifdef __F16C__
@@ -125,6 +143,11 @@ static void narrow_with_f16c(int count, void *out, const void *x, const void *y,
 #define NARROW_ENTRY(dtype, name, ...) [dtype] = nd_narrow_##name##_strip,
 #define FOLD_ENTRY(reducer, formula, dtype, type, total) \
     [reducer][dtype] = {formula##_each_##type, formula##_rows_##type},
+#define CONTEST_ENTRY(reducer, formula, dtype, type, no_better) \
+    [reducer][dtype] = formula##_challenge_##type,
+#define BYTE_ENTRY(constant, name, arity) [ND_F_##constant][ND_BOOL] = name##_bytes,
+#define TRUTH_ENTRY(dtype, type, name) [dtype] = name##_##type##_strip,
+#define FIND_ENTRY(dtype, type, name) [dtype] = name##_##type,
 #define QUOTE_NOW(name) #name
 #define QUOTE(name) QUOTE_NOW(name)
 
@@ -132,11 +155,14 @@ static void narrow_with_f16c(int count, void *out, const void *x, const void *y,
 
 const nd_strips ND_PASTE(nd_strips_, ND_ISA) = {
     .instruction_set = QUOTE(ND_ISA),
-    .apply = {EVERY_FORMULA ND_GUARDED_FORMULAS(GUARDED_ENTRIES)},
+    .apply = {EVERY_FORMULA ND_GUARDED_FORMULAS(GUARDED_ENTRIES) ON_BYTES(BYTE_ENTRY)},
     .cast = {EVERY_CAST(CAST_ENTRY)},
     .widen = {ND_DTYPES(WIDEN_ENTRY)},
     .narrow = {ND_DTYPES(NARROW_ENTRY)},
+    .truth = {ON_NUMBERS(TRUTH_ENTRY, truth)},
     .fold = {EVERY_FOLD(FOLD_ENTRY)},
+    .challenge = {ON_NUMBERS(CONTESTS_OF, CONTEST_ENTRY)},
+    .find = {ON_NUMBERS(FIND_ENTRY, find)},
     .move = {[1] = move_8, [2] = move_16, [4] = move_32, [8] = move_64},
     .fetch = {[1] = fetch_8, [2] = fetch_16, [4] = fetch_32, [8] = fetch_64},
     .count = count_block,

@@ -27,13 +27,21 @@ typedef struct nd_folds {
     void (*rows)(int rows, int columns, void *totals, const void *values); /* one total a row */
 } nd_folds;
 
+/* Each value that beats its leader takes over, and leaves `place` in `places`. */
+typedef void nd_challenge(int count, void *leaders, int32_t *places, const void *values,
+                          int32_t place);
+
 typedef struct nd_strips {
     const char *instruction_set;
-    nd_strip *apply[ND_FORMULA_COUNT][ND_DTYPE_COUNT];
-    nd_strip *cast[ND_DTYPE_COUNT][ND_DTYPE_COUNT]; /* from and to compute types */
+    nd_strip *apply[ND_FORMULA_COUNT][ND_DTYPE_COUNT]; /* the logical ones also on bool itself */
+    nd_strip *cast[ND_DTYPE_COUNT][ND_DTYPE_COUNT];    /* from and to compute types */
     nd_strip *widen[ND_DTYPE_COUNT];
     nd_strip *narrow[ND_DTYPE_COUNT];
+    nd_strip *truth[ND_DTYPE_COUNT]; /* from a compute type to bool */
     nd_folds fold[ND_MINIMUM + 1][ND_DTYPE_COUNT];
+    nd_challenge *challenge[ND_MINIMUM + 1][ND_DTYPE_COUNT]; /* of a maximum or a minimum */
+    /* The position of the first value that is NaN or the one wanted. */
+    int (*find[ND_DTYPE_COUNT])(int count, const void *values, const void *wanted);
     nd_move *move[sizeof(int64_t) + 1]; /* by the size of an element */
     nd_fetch *fetch[sizeof(int64_t) + 1];
     void (*count)(int rows, int columns, int64_t *to, int64_t start, nd_spacing spacing);

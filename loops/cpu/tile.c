@@ -70,13 +70,17 @@ static void load(nd_tile_runner *runner, const nd_instruction *instruction, void
     }
 }
 
-void nd_tile_store(nd_tile_runner *runner, int operand, const void *values, int rows, int columns) {
+void nd_tile_store(nd_tile_runner *runner, const nd_instruction *instruction, const void *values,
+                   int rows, int columns) {
     const nd_tile_plan *plan = runner->plan;
+    int operand = instruction->detail;
     nd_dtype stored = plan->walk.loop->operands[operand].dtype;
     void *target = address_of(runner, operand);
-    if (stored != nd_compute_type(stored)) {
+    if (stored != instruction->dtype) {
         void *narrowed = plan->packed[operand] ? target : staging(runner);
-        plan->strips->narrow[stored](rows * columns, narrowed, values, NULL, NULL);
+        nd_strip *narrow = stored == ND_BOOL ? plan->strips->truth[instruction->dtype]
+                                             : plan->strips->narrow[stored];
+        narrow(rows * columns, narrowed, values, NULL, NULL);
         values = narrowed;
     }
     if (values != target) {
@@ -125,7 +129,7 @@ static void run_instruction(nd_tile_runner *runner, int at) {
         strips->widen[detail](count, values[at], staging(runner), NULL, NULL);
         break;
     case ND_STORE:
-        nd_tile_store(runner, detail, values[arguments[0]], tile->rows, tile->columns);
+        nd_tile_store(runner, instruction, values[arguments[0]], tile->rows, tile->columns);
         break;
     case ND_CONSTANT:
     case ND_ACCUMULATE:
@@ -151,7 +155,29 @@ static void map_tiles(void *context, int64_t first, int64_t last) {
     }
 }
 
+/* Whether all the operands have one narrow type, and every instruction can work on that. */
+static bool needs_no_widening(const nd_loop *loop) {
+    nd_dtype stored = loop->operands[0].dtype;
+    bool suits = stored != nd_compute_type(stored);
+    for (int at = 0; at < loop->length && suits; at++) {
+        const nd_instruction *instruction = &loop->program[at];
+        suits = instruction->action == ND_APPLY
+                    ? nd_cpu_strips()->apply[instruction->detail][stored] != NULL
+                    : (instruction->action == ND_LOAD || instruction->action == ND_STORE) &&
+                          loop->operands[instruction->detail].dtype == stored;
+    }
+    return suits;
+}
+
 nd_status nd_cpu_run_loop(const nd_loop *loop) {
+    nd_loop narrow;
+    if (needs_no_widening(loop)) {
+        narrow = *loop;
+        for (int at = 0; at < loop->length; at++) {
+            narrow.program[at].dtype = (uint8_t)loop->operands[0].dtype;
+        }
+        loop = &narrow;
+    }
     nd_tile_plan plan;
     nd_tile_plan_make(&plan, loop);
     if (nd_loop_reduces(loop)) {

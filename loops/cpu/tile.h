@@ -50,8 +50,9 @@ void nd_tile_start(nd_tile_runner *runner, const nd_tile_plan *plan);
 /* Runs the program on the tile at the cursor. ND_ACCUMULATE is left to the caller. */
 void nd_tile_run(nd_tile_runner *runner);
 
-/* Narrows a packed block of values into an operand, at the cursor. */
-void nd_tile_store(nd_tile_runner *runner, int operand, const void *values, int rows, int columns);
+/* Narrows a packed block of an instruction's values into its operand, at the cursor. */
+void nd_tile_store(nd_tile_runner *runner, const nd_instruction *instruction, const void *values,
+                   int rows, int columns);
 
 /* Runs a loop that ends in ND_ACCUMULATE. */
 nd_status nd_tile_reduce(const nd_tile_plan *plan);

@@ -12,7 +12,8 @@
 
 enum {
     ENOUGH_TASKS = 64,
-    LEAST_TILES_IN_A_PART = 32
+    LEAST_TILES_IN_A_PART = 32,
+    WIDE_ROW = 64 /* from here a row is worth a strip of its own */
 };
 
 typedef struct reduction {
@@ -47,7 +48,8 @@ static block fold_tiles(const reduction *job, nd_tile_runner *runner, int64_t fi
     nd_cursor *cursor = &runner->cursor;
     nd_cursor_seek(cursor, walk, first);
     block outputs = block_at(job, cursor);
-    int rows = job->folds_rows ? walk->rows : outputs.rows;
+    bool row_by_row = job->folds_rows && outputs.columns >= WIDE_ROW;
+    int rows = job->folds_rows && !row_by_row ? walk->rows : outputs.rows;
     job->plan->strips->move[job->total_size](1, rows * outputs.columns, totals, (nd_spacing){0, 1},
                                              &job->identity, (nd_spacing){0, 0});
     for (int64_t tile = first; tile < last; tile++) {
@@ -55,9 +57,14 @@ static block fold_tiles(const reduction *job, nd_tile_runner *runner, int64_t fi
             nd_cursor_advance(cursor, walk);
         }
         nd_tile_run(runner);
-        const void *values = runner->values[job->last->arguments[0]];
+        const char *values = runner->values[job->last->arguments[0]];
         if (job->folds_columns) {
             job->of_values.rows(cursor->rows, cursor->columns, totals, values);
+        } else if (row_by_row) {
+            size_t row_bytes = (size_t)cursor->columns * nd_dtype_size(job->last->dtype);
+            for (int row = 0; row < cursor->rows; row++) {
+                job->of_values.each(cursor->columns, totals, values + row * row_bytes);
+            }
         } else {
             job->of_values.each(cursor->rows * cursor->columns, totals, values);
         }
@@ -80,7 +87,7 @@ static void store_totals(const reduction *job, nd_tile_runner *runner, const voi
                                                                    rounded, totals, NULL, NULL);
         totals = rounded;
     }
-    nd_tile_store(runner, job->last->detail, totals, outputs.rows, outputs.columns);
+    nd_tile_store(runner, job->last, totals, outputs.rows, outputs.columns);
 }
 
 static void fold_parts(void *context, int64_t first, int64_t last) {

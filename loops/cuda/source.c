@@ -131,8 +131,11 @@ static void write_expression(const nd_cuda_walk_structure *walk, const nd_instru
                        nd_cuda_types[detail].name, nd_cuda_types[detail].name, first);
         break;
     case ND_STORE:
-        nd_cuda_append(source, "nd_store<%d>(points, nd_each<nd_narrow_%s>(v%d))", detail,
-                       nd_cuda_types[walk->dtypes[detail]].name, first);
+        nd_cuda_append(source,
+                       "nd_store<%d>(points, nd_each<nd_narrow_%s>(nd_each<nd_%s_to_%s>(v%d)))",
+                       detail, nd_cuda_types[walk->dtypes[detail]].name,
+                       nd_cuda_types[walk->program[first].dtype].name,
+                       nd_cuda_types[nd_compute_type(walk->dtypes[detail])].name, first);
         break;
     case ND_ACCUMULATE:
         nd_cuda_append(source, "return v%d", first);

@@ -1,12 +1,10 @@
 /* Colour spaces, and adjustments of an image's colours. */
-#include "libnd4j/bodies.h"
+#include "ops/arguments.h"
 #include "ops/reduce/statistics.h"
-#include "ops/shape/sizes.h"
 
-#define ND_BODY_FILE "loops/bodies/colour_mix.h"
-#include "loops/bodies/instances.h"
-
-ND_BODY(mix_colours, colour_matrix);
+enum {
+    COLOURS = 3
+};
 
 /* The channels of an image. Each keeps the channel axis, with size 1. */
 typedef struct colours {
@@ -51,22 +49,32 @@ static bool returned_empty(nd_call *c) {
 
 /* ---- Linear spaces ---- */
 
+typedef struct colour_matrix {
+    int row_count; /* 1 or 3 */
+    double rows[COLOURS][COLOURS];
+} colour_matrix;
+
+static nd_value weigh_colours(nd_call *c, colours image, const double *weights) {
+    nd_value sum = nd_mul(c, image.channel[0], nd_real(c, weights[0]));
+    for (int i = 1; i < COLOURS; i++) {
+        sum = nd_add(c, sum, nd_mul(c, image.channel[i], nd_real(c, weights[i])));
+    }
+    return sum;
+}
+
 static void convert_linearly(nd_call *c) {
     const colour_matrix *matrix = c->op->data;
-    if (matrix->row_count == COLOURS && returned_empty(c)) {
-        return;
+    if (matrix->row_count == 1) {
+        nd_return(c,
+                  nd_cast(c, weigh_colours(c, read_colours(c), matrix->rows[0]), c->in[0]->dtype));
+    } else if (!returned_empty(c)) {
+        colours image = read_colours(c);
+        colours mixed;
+        for (int i = 0; i < COLOURS; i++) {
+            mixed.channel[i] = weigh_colours(c, image, matrix->rows[i]);
+        }
+        return_colours(c, mixed);
     }
-    int axis = channel_axis(c);
-    nd_value image = nd_as_real(c, c->in[0]);
-    int64_t outer = nd_count_of(c, axis, image->shape);
-    int64_t inner = nd_count_of(c, image->rank - axis - 1, image->shape + axis + 1);
-    nd_value mixed = nd_new(c, image->dtype, ND_SHAPE(outer, matrix->row_count, inner), NULL);
-    nd_run_body(c, &mix_colours_body, (nd_body_work){image->dtype, outer * inner, 20}, matrix,
-                ND_OPERANDS(nd_reshape(c, image, ND_SHAPE(outer, COLOURS, inner))),
-                ND_OPERANDS(mixed));
-    nd_sizes sizes = nd_sizes_of(c, image);
-    sizes.shape[axis] = matrix->row_count;
-    nd_return(c, nd_cast(c, nd_reshape(c, mixed, ND_SHAPE_OF(&sizes)), c->in[0]->dtype));
 }
 
 /* ND4J holds the coefficients of grey and YIQ as float32 in every type. */

@@ -60,7 +60,8 @@ static void return_histogram(nd_call *c, nd_value x, nd_value low, nd_value high
     nd_require(c, bins >= 1 && bins <= ND_MAX_COUNT,
                "bin_count is %" PRId64 ", expected at least 1", bins);
     nd_value width = nd_div(c, nd_sub(c, high, low), nd_integer(c, bins));
-    nd_value bin = nd_cast(c, nd_div(c, nd_sub(c, x, low), width), ND_INT64);
+    nd_value bin = nd_div(c, nd_sub(c, x, low), width);
+    bin = nd_cast(c, bin, bins <= INT32_MAX ? ND_INT32 : ND_INT64);
     bin = nd_map(c, ND_F_CLAMP, bin, nd_integer(c, 0), nd_integer(c, bins - 1));
     bin = nd_where(c, nd_unary(c, ND_F_IS_NAN, x), nd_integer(c, -1), bin);
     nd_return(c, nd_count_indices(c, bin, bins));

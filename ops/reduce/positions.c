@@ -1,6 +1,7 @@
 /* Finds elements by folding the positions of those that qualify. */
 #include "ops/reduce/positions.h"
 
+#include "loops/cpu/extremes.h"
 #include "ops/reduce/statistics.h"
 
 /* Each element's position, broadcast along the axes that are kept. */
@@ -33,8 +34,38 @@ nd_value nd_last_true(nd_call *c, nd_value hits, nd_axes axes) {
     return fold_hits(c, ND_MAXIMUM, hits, axes, -1);
 }
 
+/* The CPU's own search, if x can be viewed as [outer, folded, inner] and it takes the case. */
+static nd_value search_lines(nd_call *c, nd_reducer reducer, nd_value x, nd_axes axes) {
+    int64_t sizes[3] = {1, 1, 1};
+    int64_t kept[ND_MAX_RANK] = {0};
+    int group = 0;
+    for (int axis = 0; axis < x->rank; axis++) {
+        bool folded = (axes & ND_AXIS(axis)) != 0;
+        group += x->shape[axis] > 1 && folded != (group == 1);
+        if (group > 2) {
+            return NULL;
+        }
+        sizes[group] *= x->shape[axis];
+        kept[axis] = folded ? 1 : x->shape[axis];
+    }
+    int64_t strides[3];
+    if (x->source != ND_STORED || x->count == 0 ||
+        !nd_reshape_strides(ND_SHAPE_OF(x), x->strides, 3, sizes, strides)) {
+        return NULL;
+    }
+    nd_value lines = nd_view(c, x, 3, sizes, strides, 0);
+    nd_value places = nd_new(c, ND_INT64, ND_SHAPE(sizes[0], 1, sizes[2]), NULL);
+    bool taken = nd_try_kernel(c, &nd_cpu_extremes_kernel, &reducer, sizeof reducer,
+                               ND_OPERANDS(lines), ND_OPERANDS(places));
+    return taken ? nd_reshape(c, places, x->rank, kept) : NULL;
+}
+
 /* Where there is a NaN the extreme is NaN, which no number equals. */
 static nd_value find_extreme(nd_call *c, nd_reducer reducer, nd_value x, nd_axes axes) {
+    nd_value places = search_lines(c, reducer, x, axes);
+    if (places != NULL) {
+        return places;
+    }
     nd_value hits = nd_equal(c, x, nd_reduce(c, reducer, x, axes));
     if (nd_is_float(x->dtype)) {
         hits = nd_binary(c, ND_F_OR, hits, nd_unary(c, ND_F_IS_NAN, x));

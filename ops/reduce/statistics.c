@@ -38,7 +38,8 @@ nd_value nd_all(nd_call *c, nd_value x, nd_axes axes) {
 
 nd_value nd_mean(nd_call *c, nd_value x, nd_axes axes) {
     nd_value count = nd_real(c, (double)nd_folded_count(x, axes));
-    return nd_div(c, nd_sum(c, nd_as_real(c, x), axes), count);
+    nd_value terms = x->dtype == ND_BOOL ? x : nd_as_real(c, x);
+    return nd_div(c, nd_as_real(c, nd_sum(c, terms, axes)), count);
 }
 
 /* Measured from the first element, so that a large mean is not rounded before it is taken off. */

@@ -1,0 +1,13 @@
+/* Finds where the greatest or least element of each line lies, in one pass on the CPU.
+ *
+ *   settings   nd_reducer: ND_MAXIMUM or ND_MINIMUM
+ *   input      [outer, size, inner], of a compute type and with any strides
+ *   output     [outer, 1, inner] of int64: the first NaN along size, or else the first extreme */
+#ifndef ND_LOOPS_CPU_EXTREMES_H
+#define ND_LOOPS_CPU_EXTREMES_H
+
+#include "loops/kernel.h"
+
+extern const nd_kernel nd_cpu_extremes_kernel;
+
+#endif
