@@ -102,7 +102,7 @@ static bool is_same(const nd_group *group, const nd_group_view *view, const nd_n
                     int operand, const int64_t *strides) {
     const nd_array *known = &nd_view_operand(view)->array;
     const nd_array *array = &node->operands[operand].array;
-    return known->storage == array->storage && known->offset == array->offset &&
+    return view->storage == array->storage && known->offset == array->offset &&
            known->dtype == array->dtype && is_pointwise(node, operand) &&
            is_pointwise(view->node, view->operand) &&
            nd_shape_equal(group->rank, view->strides, group->rank, strides);
@@ -110,7 +110,9 @@ static bool is_same(const nd_group *group, const nd_group_view *view, const nd_n
 
 /* Whether the order of the view's accesses and the operand's matters. */
 static bool is_hazard(const nd_group_view *view, const nd_node *node, int operand) {
-    if (view->writes == 0 && operand >= node->output_count) {
+    const nd_storage *storage = node->operands[operand].array.storage;
+    if (storage == NULL || (view->writes == 0 && operand >= node->output_count) ||
+        (storage != view->storage && !storage->pinned)) {
         return false;
     }
     return nd_node_touches(node, operand, &nd_view_operand(view)->array) ||
@@ -159,6 +161,7 @@ static int find_or_add_view(nd_group *group, const nd_node *node, int operand,
     nd_group_view *view = &group->views[group->view_count];
     view->node = node;
     view->operand = operand;
+    view->storage = node->operands[operand].array.storage;
     view->reads = 0;
     view->writes = 0;
     view->last_writer = NONE;

@@ -20,6 +20,7 @@ enum {
 typedef struct nd_group_view {
     const nd_node *node; /* where it first appears */
     int operand;
+    const nd_storage *storage; /* that operand's, which tells most views apart */
     int reads;
     int writes;
     int last_writer; /* a member's position; -1 for none */

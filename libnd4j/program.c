@@ -145,9 +145,7 @@ void nd_program_build(const nd_group *group, const bool *stored, nd_loop *loop,
     for (int view = 0; view < group->view_count; view++) {
         int value = b.state[view].value;
         if (stored[view] && value != NONE) {
-            nd_dtype compute = nd_compute_type(array_of(&b, view)->dtype);
-            value = emit_cast(&b, value, compute);
-            emit_unary(&b, ND_STORE, compute, operand_of(&b, view), value);
+            emit_unary(&b, ND_STORE, loop->program[value].dtype, operand_of(&b, view), value);
         }
     }
     loop->reducer = last->node->reducer;

@@ -140,6 +140,17 @@ ND_INLINE void F(scatter_share_with)(const nd_body_tensor *in, const nd_body_ten
     int64_t rows = (out[0].shape[0] - 1) / settings->row_shares + 1;
     int64_t first_row = rows * index;
     int64_t last_row = nd_minimum_int64(first_row + rows, out[0].shape[0]);
+    if (out[0].shape[1] == 1) {
+        for (int64_t position = 0; position < in[1].shape[0]; position++) {
+            int64_t row = ND_AT(int64_t, in[1], position);
+            if (row >= first_row && row < last_row) {
+                T *element = &ND_AT(T, out[0], row);
+                *element = F(scatter_combine)(combiner, *element,
+                                              F(scatter_update)(in, settings, position, 0));
+            }
+        }
+        return;
+    }
     int dense = columns >= 4 && in[0].strides[1] == 1 && out[0].strides[1] == 1 &&
                 !settings->float32_updates;
     for (int64_t position = 0; position < in[1].shape[0]; position++) {

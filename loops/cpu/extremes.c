@@ -34,6 +34,8 @@ typedef struct search {
     int64_t *places;
     nd_spacing place_spacing;
     int64_t columns;
+    int64_t width; /* the lines that advance side by side */
+    int64_t depth; /* how much of each is packed at a time */
     int64_t parts; /* that a line is cut into, where lines are too few to share among threads */
     leader part_leaders[ENOUGH_TASKS];
 } search;
@@ -42,14 +44,15 @@ static int64_t offset_of(const search *job, nd_spacing spacing, int64_t line) {
     return line / job->columns * spacing.row + line % job->columns * spacing.column;
 }
 
-/* Elements that are `step` apart, side by side: where they are, or else copied into `room`. */
-static const void *packed(const search *job, int64_t offset, int64_t step, int count, void *room) {
+/* A block whose rows are positions along a line: where it is, or else packed into `room`. */
+static const void *packed(const search *job, int64_t offset, int rows, int columns, int64_t step,
+                          void *room) {
     const char *first = job->elements + offset * job->element_size;
-    if (step == 1) {
+    if (rows == 1 && step == 1) {
         return first;
     }
-    job->strips->move[job->element_size](1, count, room, (nd_spacing){0, 1}, first,
-                                         (nd_spacing){0, step});
+    job->strips->move[job->element_size](rows, columns, room, (nd_spacing){columns, 1}, first,
+                                         (nd_spacing){job->step, step});
     return room;
 }
 
@@ -69,7 +72,7 @@ static leader lead_part(const search *job, int64_t line, int64_t part) {
         leader block = {identity, (int32_t)start};
         job->strips->fold[job->reducer][job->dtype].rows(
             1, count, &block.value,
-            packed(job, origin + start * job->step, job->step, count, room));
+            packed(job, origin + start * job->step, 1, count, job->step, room));
         challenge(job, &best, block);
     }
     return best;
@@ -79,7 +82,7 @@ static void locate(const search *job, int64_t line, leader best) {
     nd_scalar room[BLOCK];
     int count = (int)nd_min(BLOCK, job->size - best.place);
     int64_t start = offset_of(job, job->spacing, line) + best.place * job->step;
-    const void *values = packed(job, start, job->step, count, room);
+    const void *values = packed(job, start, 1, count, job->step, room);
     job->places[offset_of(job, job->place_spacing, line)] =
         best.place + job->strips->find[job->dtype](count, values, &best.value);
 }
@@ -108,25 +111,29 @@ static void join_parts(search *job, int64_t lines) {
 
 static void search_across(void *context, int64_t first, int64_t last) {
     const search *job = context;
-    int64_t blocks = nd_divide_up(job->columns, BLOCK);
+    int64_t blocks = nd_divide_up(job->columns, job->width);
     nd_scalar identity = nd_reducer_identity(job->reducer, job->dtype);
-    nd_scalar room[BLOCK];
+    nd_scalar room[2 * BLOCK];
     nd_scalar leaders[BLOCK];
     for (int64_t task = first; task < last; task++) {
         int32_t places[BLOCK];
-        int64_t column = task % blocks * BLOCK;
+        int64_t column = task % blocks * job->width;
         int64_t line = task / blocks * job->columns + column;
         int64_t origin = offset_of(job, job->spacing, line);
-        int count = (int)nd_min(BLOCK, job->columns - column);
+        int count = (int)nd_min(job->width, job->columns - column);
         job->strips->move[job->element_size](1, count, leaders, (nd_spacing){0, 1}, &identity,
                                              (nd_spacing){0, 0});
         for (int i = 0; i < count; i++) {
             places[i] = 0;
         }
-        for (int32_t place = 0; place < job->size; place++) {
-            job->strips->challenge[job->reducer][job->dtype](
-                count, leaders, places,
-                packed(job, origin + place * job->step, job->spacing.column, count, room), place);
+        for (int64_t start = 0; start < job->size; start += job->depth) {
+            int depth = (int)nd_min(job->depth, job->size - start);
+            const char *values =
+                packed(job, origin + start * job->step, depth, count, job->spacing.column, room);
+            for (int i = 0; i < depth; i++, values += count * job->element_size) {
+                job->strips->challenge[job->reducer][job->dtype](count, leaders, places, values,
+                                                                 (int32_t)start + i);
+            }
         }
         int64_t *found = job->places + offset_of(job, job->place_spacing, line);
         for (int i = 0; i < count; i++) {
@@ -161,7 +168,9 @@ static nd_status run(const nd_launch *launch) {
     double work = 2 * (double)lines * (double)job.size;
     bool few_columns = job.columns < nd_min(job.size, SHORT_LINE);
     if (!few_columns && (job.size < SHORT_LINE || llabs(job.step) > llabs(job.spacing.column))) {
-        nd_parallel_for(rows * nd_divide_up(job.columns, BLOCK), work, search_across, &job);
+        job.depth = job.step == 1 ? nd_min(job.size, SHORT_LINE) : 1;
+        job.width = nd_min(BLOCK, 2 * BLOCK / job.depth);
+        nd_parallel_for(rows * nd_divide_up(job.columns, job.width), work, search_across, &job);
         return ND_OK;
     }
     job.parts = nd_max(nd_min(ENOUGH_TASKS / lines, job.size / LEAST_IN_A_PART), 1);

@@ -114,7 +114,10 @@ ND_INLINE void move(int64_t size, int rows, int columns, char *to, nd_spacing to
         }
     }
     bool squares_fit = size >= 4 && rows >= SQUARE && columns >= SQUARE;
-    bool turn = squares_fit ? to_spacing.row == 1 && from_spacing.column == 1
+    /* Runs go along the cache lines of whichever side is not a packed tile. */
+    bool turn = squares_fit ? (to_spacing.row == 1 && from_spacing.column == 1) ||
+                                  (to_spacing.row == 2 && to_spacing.column > 2) ||
+                                  (from_spacing.row == 2 && from_spacing.column > 2)
                             : columns <= SHORT_ROW && rows > columns;
     if (turn) {
         int old_rows = rows;

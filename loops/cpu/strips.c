@@ -130,6 +130,21 @@ static void narrow_with_f16c(int count, void *out, const void *x, const void *y,
 #define nd_narrow_float16_strip narrow_with_f16c
 #endif
 
+/* ---- int64 to float64 where the CPU has no vector instruction for it ---- */
+
+#if defined(__x86_64__) && !defined(__AVX512DQ__)
+/* Each half becomes the low bits of a float, and only their sum is rounded. */
+ND_INLINE double by_halves(int64_t value) {
+    double high = nd_from_bits_float64(((uint64_t)value >> 32) ^ 0x4530000080000000);
+    double low = nd_from_bits_float64(((uint64_t)value & 0xffffffff) | 0x4330000000000000);
+    return (high - (0x1p84 + 0x1p63 + 0x1p52)) + low;
+}
+STRIP(by_halves, 1, int64_t, double)
+#define HALVES_ENTRY [ND_INT64][ND_FLOAT64] = by_halves_strip,
+#else
+#define HALVES_ENTRY
+#endif
+
 /* ---- The table ---- */
 
 #define EACH(dtype, type, constant, name, arity, result, cost) \
@@ -151,12 +166,12 @@ static void narrow_with_f16c(int count, void *out, const void *x, const void *y,
 #define QUOTE_NOW(name) #name
 #define QUOTE(name) QUOTE_NOW(name)
 
-#pragma GCC diagnostic ignored "-Woverride-init" /* guarded strips replace the plain ones */
+#pragma GCC diagnostic ignored "-Woverride-init" /* special strips replace the plain ones */
 
 const nd_strips ND_PASTE(nd_strips_, ND_ISA) = {
     .instruction_set = QUOTE(ND_ISA),
     .apply = {EVERY_FORMULA ND_GUARDED_FORMULAS(GUARDED_ENTRIES) ON_BYTES(BYTE_ENTRY)},
-    .cast = {EVERY_CAST(CAST_ENTRY)},
+    .cast = {EVERY_CAST(CAST_ENTRY) HALVES_ENTRY},
     .widen = {ND_DTYPES(WIDEN_ENTRY)},
     .narrow = {ND_DTYPES(NARROW_ENTRY)},
     .truth = {ON_NUMBERS(TRUTH_ENTRY, truth)},

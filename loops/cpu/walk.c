@@ -29,13 +29,15 @@ static int choose_columns(const nd_walk *walk) {
     return fastest;
 }
 
-/* The axis along which an operand is adjacent in memory, if it is far apart along the columns. */
+/* The axis along which an operand is adjacent in memory or nearly, if it is far apart along the
+ * columns. */
 static int transposed_axis(const nd_walk *walk) {
     const nd_loop *loop = walk->loop;
     for (int i = 0; i < loop->operand_count; i++) {
         const nd_operand *operand = &loop->operands[i];
         for (int axis = 0; axis < loop->rank && operand->strides[walk->column_axis] > 2; axis++) {
-            if (operand->data != NULL && operand->strides[axis] == 1) {
+            if (operand->data != NULL && operand->strides[axis] >= 1 &&
+                operand->strides[axis] <= 2) {
                 return axis;
             }
         }

@@ -36,7 +36,7 @@ ND_OP(bitcast, .synonyms = "BitCast",
       .inputs = "input [type_code]", .outputs = "output", .integers = "[type_code]");
 
 static void compare_and_bitpack(nd_call *c) {
-    static const uint8_t weights[8] = {128, 64, 32, 16, 8, 4, 2, 1};
+    static const float weights[8] = {128, 64, 32, 16, 8, 4, 2, 1};
     nd_value x = nd_input_of_rank(c, 0, 1, ND_MAX_RANK);
     int last = x->rank - 1;
     nd_require(c, x->shape[last] % 8 == 0,
@@ -48,7 +48,8 @@ static void compare_and_bitpack(nd_call *c) {
     if (x->dtype != ND_BOOL) {
         bits = nd_less(c, nd_cast(c, nd_single_input(c, 1), x->dtype), bits);
     }
-    nd_value terms = nd_mul(c, bits, nd_from_host(c, ND_UINT8, ND_SHAPE(8), weights));
+    /* In float32, since a sum of integers would take 64 bits. */
+    nd_value terms = nd_mul(c, bits, nd_from_host(c, ND_FLOAT32, ND_SHAPE(8), weights));
     nd_value bytes = nd_squeeze(c, nd_sum(c, terms, ND_AXIS(last + 1)), ND_AXIS(last + 1));
     nd_return(c, nd_cast(c, bytes, ND_UINT8));
 }
