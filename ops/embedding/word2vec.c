@@ -35,6 +35,12 @@ enum {
     SEED
 };
 
+/* Models use 5 to 20. Each one costs time and no memory, so nothing else would stop a wild count.
+ */
+enum {
+    MOST_NOISE_WORDS = 1 << 16
+};
+
 typedef struct training {
     word2vec_settings settings;
     nd_dtype dtype; /* of the arithmetic */
@@ -116,7 +122,7 @@ static void use_tree(nd_call *c, training *t, layout at) {
 }
 
 static void use_noise(nd_call *c, training *t, layout at) {
-    t->settings.noise_words = (int32_t)nd_integer_within(c, 1, 1, INT32_MAX);
+    t->settings.noise_words = (int32_t)nd_integer_within(c, 1, 1, MOST_NOISE_WORDS);
     t->inputs[WORD2VEC_WORDS] = one_for_each_sample(c, t, at.word, ND_INT32);
     t->inputs[WORD2VEC_SEEDS] = one_for_each_sample(c, t, at.nodes + SEED, ND_INT64);
     t->inputs[WORD2VEC_NOISE] = lookup_table(c, t, at.nodes + NOISE);
