@@ -40,10 +40,14 @@ tally_tests() {
     fi
 }
 
-# tally_native_tests FOLDER: one CMake build's Google Tests, built-in op cases and programs.
+# tally_native_tests FOLDER: one CMake build's Google Tests, built-in op cases, the checks that are
+# derived from those, and programs.
 tally_native_tests() {
     tally_tests "$1/bin/nd4c-tests" --gtest_brief=1
     tally_tests "$1/bin/nd4c-optest" --variations
+    tally_tests "$1/bin/nd4c-optest" --gradients --every-op
+    tally_tests "$1/bin/nd4c-optest" --narrow
+    tally_tests "$1/bin/nd4c-optest" --damaged --every-op --per-op 1
     tally_tests tests/programs.sh "$1/bin"
 }
 

@@ -75,6 +75,24 @@ expect 1 'FAIL add: 1 of 2, first mixed.jsonl:3' nd4c-optest --summary mixed.jso
 expect 0 'elementwise.jsonl:1: add.* 0 failed$' nd4c-optest --verbose --filter '^add$'
 expect 2 'no case ran' nd4c-optest --filter nothing mixed.jsonl
 
+# Checks that are derived from cases
+seed() {
+    echo "{\"seeds\": $1, \"in\": $2}" >seed.jsonl
+}
+seed '["tanh_bp", "cube_bp", "add"]' '[[2, 3], [2, 3]]'
+expect 0 '2 passed, 0 failed$' nd4c-optest --gradients seed.jsonl
+expect 0 '3 passed, 0 failed$' nd4c-optest --narrow seed.jsonl
+expect 0 '3 passed, 0 failed$' nd4c-optest --damaged --per-op 1 seed.jsonl seed.jsonl
+expect 1 'FAIL relu_bp: no case could check it' nd4c-optest --gradients --every-op seed.jsonl
+expect 1 'FAIL [a-z_]+ \(reduce3 0\): no case' nd4c-optest --damaged --every-op seed.jsonl
+expect 2 'no case ran' nd4c-optest seed.jsonl
+expect 2 'only one of' nd4c-optest --narrow --damaged
+expect 2 'goes with' nd4c-optest --every-op
+seed '["add"]' '[[2], [3]]'
+expect 1 'the seed is refused: add' nd4c-optest --damaged seed.jsonl
+seed '"add"' '[]'
+expect 2 '"seeds" is not a list' nd4c-optest --damaged seed.jsonl
+
 # Known differences
 known() {
     echo "{\"file\": \"mixed.jsonl\", \"line\": 3, \"op\": \"$1\", \"proof\": \"2 + 2 = 4\"$2}" >known

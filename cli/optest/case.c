@@ -86,7 +86,8 @@ static bool read_values(parser *state, json_t *list, tensor *values) {
                      tensor_type_text(values).text);
     }
     *values = tensor_like(values, values->dtype);
-    for (int64_t index = 0; index < values->count; index++) {
+    int64_t listed = json_is_array(list) || values->count == 0 ? values->count : 1;
+    for (int64_t index = 0; index < listed; index++) {
         json_t *entry = json_is_array(list) ? json_array_get(list, (size_t)index) : list;
         bool valid = store_number(entry, values, index);
         if (valid && !is_float(values->dtype) && !json_is_boolean(entry)) {
@@ -97,6 +98,10 @@ static bool read_values(parser *state, json_t *list, tensor *values) {
             return found(state->damage, "the value at %s is not of type %s",
                          tensor_position_text(values, index).text, nd_dtype_name(values->dtype));
         }
+    }
+    size_t bytes = tensor_bytes(values);
+    for (size_t done = (size_t)listed * nd_dtype_size(values->dtype); done < bytes; done *= 2) {
+        memcpy(values->data + done, values->data, done < bytes - done ? done : bytes - done);
     }
     return true;
 }

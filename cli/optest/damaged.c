@@ -11,6 +11,7 @@
 #include <string.h>
 
 enum {
+    MOST_ELEMENTS = 4096, /* of a seed, which is copied for each of some hundred calls */
     /* A damaged size may be valid. A low limit keeps such a call short. */
     ARRAY_MEMORY = 4 << 20,
     OTHER_MEMORY = 256 << 20
@@ -49,7 +50,19 @@ static void judge(void *context, const op_case *call, const char *damage) {
     outcome_free(&got);
 }
 
+static int64_t count_elements(const tensor *list, int count) {
+    int64_t total = 0;
+    for (int index = 0; index < count; index++) {
+        total += list[index].count;
+    }
+    return total;
+}
+
 bool check_damaged(const op_case *seed, const nd_op *op, findings *list) {
+    if (count_elements(seed->inputs, seed->input_count) > MOST_ELEMENTS ||
+        count_elements(seed->outputs, seed->output_count) > MOST_ELEMENTS) {
+        return false;
+    }
     outcome sound = trial_attempt(seed, op, list);
     nd_device device = ND_CPU;
     if (sound.status != ND_OK || nd_get_device(&device) != ND_OK) {

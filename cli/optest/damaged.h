@@ -4,7 +4,7 @@
 
 #include "case.h"
 
-/* Always true: every valid call can be damaged, and a seed that is refused is a failure. */
+/* False if the seed is too large to be worth it. A seed that the op refuses is a failure. */
 bool check_damaged(const op_case *seed, const nd_op *op, findings *list);
 
 #endif

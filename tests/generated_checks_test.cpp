@@ -1,0 +1,56 @@
+// The checks that nd4c-optest derives from a seed must each find a fault of their kind.
+#include <gtest/gtest.h>
+#include <jansson.h>
+#include <unistd.h>
+
+#include <string>
+
+extern "C" {
+#include "cli/optest/damaged.h"
+#include "cli/optest/gradients.h"
+#include "cli/optest/narrow.h"
+
+extern const nd_op faulty_gradient, faulty_rounding, faulty_error, faulty_crash;
+}
+
+namespace {
+
+using testing::IsSubstring;
+
+// The first finding from a seed with these keys.
+std::string finding(decltype(check_narrow) check, const nd_op &op, const std::string &keys) {
+    json_t *object = json_loads((R"({"op": "", "seeds": [], )" + keys + "}").c_str(), 0, nullptr);
+    op_case seed;
+    findings list{};
+    EXPECT_TRUE(case_parse(object, &seed, &list) && check(&seed, &op, &list));
+    case_free(&seed);
+    json_decref(object);
+    return list.lines[0];
+}
+
+TEST(GeneratedChecks, FindAGradientThatIsSlightlyWrong) {
+    EXPECT_PRED_FORMAT2(IsSubstring, "output 0 gives a slope of",
+                        finding(check_gradients, faulty_gradient, R"("in": [[5], [5]])"));
+}
+
+TEST(GeneratedChecks, FindStepsThatAreRoundedOneByOne) {
+    EXPECT_PRED_FORMAT2(IsSubstring, "output 0 at",
+                        finding(check_narrow, faulty_rounding, R"("in": [[5]])"));
+}
+
+TEST(GeneratedChecks, FindAnErrorWithoutTheOpsName) {
+    EXPECT_PRED_FORMAT2(IsSubstring, "integer 0 as -9223372036854775808: the error does not start",
+                        finding(check_damaged, faulty_error, R"("in": [[5]], "i": [0])"));
+}
+
+void crash_with_output_on_stderr() {
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    finding(check_damaged, faulty_crash, R"("in": [[5]], "i": [3])");
+}
+
+TEST(GeneratedChecksDeathTest, NameTheCallThatCrashes) {
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    EXPECT_DEATH(crash_with_output_on_stderr(), "a crash in trusting with integer 0 as -1");
+}
+
+} // namespace
