@@ -36,7 +36,11 @@ def differences(row: Row, record: Record) -> Iterator[str]:
             yield f"{key} is {record[key]}, expected at most {row[column]}"
     outputs = int(row["num_outputs"])
     repeats = any("..." in name for name in record["outputs"])
-    if outputs > 0 and not repeats and not record["min_outputs"] <= outputs <= len(record["outputs"]):
+    if (
+        outputs > 0
+        and not repeats
+        and not record["min_outputs"] <= outputs <= len(record["outputs"])
+    ):
         yield f"the outputs are {' '.join(record['outputs'])}, expected {outputs}"
 
 

@@ -47,7 +47,7 @@ tally_native_tests() {
     tally_tests "$1/bin/nd4c-optest" --variations
     tally_tests "$1/bin/nd4c-optest" --gradients --every-op
     tally_tests "$1/bin/nd4c-optest" --narrow
-    tally_tests "$1/bin/nd4c-optest" --damaged --every-op --per-op 1
+    tally_tests "$1/bin/nd4c-optest" --damaged --every-op --per-op 2
     tally_tests tests/programs.sh "$1/bin"
 }
 

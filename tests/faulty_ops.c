@@ -1,4 +1,4 @@
-/* Ops with one fault each, which the checks that nd4c-optest generates must find. They are not
+/* Ops with one fault each, which the checks that nd4c-optest derives must find. They are not
  * registered. */
 #include "ops/arguments.h"
 

@@ -65,7 +65,7 @@ bool check_damaged(const op_case *seed, const nd_op *op, findings *list) {
     }
     outcome sound = trial_attempt(seed, op, list);
     nd_device device = ND_CPU;
-    if (sound.status != ND_OK || nd_get_device(&device) != ND_OK) {
+    if ((sound.status != ND_OK && seed->refusal == NULL) || nd_get_device(&device) != ND_OK) {
         found(list, "the seed is refused: %s", sound.error);
     } else {
         list->run = "damaged";

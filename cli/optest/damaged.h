@@ -4,7 +4,8 @@
 
 #include "case.h"
 
-/* False if the seed is too large to be worth it. A seed that the op refuses is a failure. */
+/* False if the seed is too large to be worth it. A seed that the op refuses is a failure, unless it
+ * expects an error. */
 bool check_damaged(const op_case *seed, const nd_op *op, findings *list);
 
 #endif

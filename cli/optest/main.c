@@ -11,6 +11,9 @@
 #include "replay.h"
 #include "report.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 enum {
     EXIT_CASE_FAILED = 1,
     EXIT_TROUBLE = 2
@@ -26,7 +29,8 @@ typedef struct runner {
 
 static bool is_selected(runner *state, place where, const op_case *call) {
     const options *chosen = &state->chosen;
-    bool suits = chosen->check == MODE_REPLAY ? !call->is_seed : call->refusal == NULL;
+    bool suits =
+        chosen->check == MODE_REPLAY ? !call->is_seed : call->is_seed || call->refusal == NULL;
     if (!suits || (chosen->filtered && regexec(&chosen->filter, call->op, 0, NULL, 0) != 0) ||
         (chosen->line > 0 && chosen->line != where.line)) {
         return false;
@@ -34,23 +38,35 @@ static bool is_selected(runner *state, place where, const op_case *call) {
     return state->matched++ % chosen->shard_count == chosen->shard - 1;
 }
 
+/* What print_variable and its like write in each derived call would bury the report. */
+static bool check_quietly(mode check, const op_case *seed, const nd_op *op, findings *list) {
+    static bool (*const checks[])(const op_case *, const nd_op *,
+                                  findings *) = {[MODE_GRADIENTS] = check_gradients,
+                                                 [MODE_NARROW] = check_narrow,
+                                                 [MODE_DAMAGED] = check_damaged};
+    fflush(stdout);
+    int report_file = dup(STDOUT_FILENO);
+    int nowhere = open("/dev/null", O_WRONLY);
+    dup2(nowhere, STDOUT_FILENO);
+    bool checked = checks[check](seed, op, list);
+    fflush(stdout);
+    dup2(report_file, STDOUT_FILENO);
+    close(nowhere);
+    close(report_file);
+    return checked || list->count > 0;
+}
+
 /* False if the case shows nothing in this mode. */
 static bool check_case(runner *state, op_case *call, const nd_op *op, json_t *difference,
                        findings *list) {
-    switch (state->chosen.check) {
-    case MODE_GRADIENTS:
-        return check_gradients(call, op, list);
-    case MODE_NARROW:
-        return check_narrow(call, op, list);
-    case MODE_DAMAGED:
-        return check_damaged(call, op, list);
-    default:
-        if (known_derive(difference, call, op, list)) {
-            state->results.corrected += difference != NULL;
-            replay(call, op, state->chosen.variations, list);
-        }
-        return true;
+    if (state->chosen.check != MODE_REPLAY) {
+        return check_quietly(state->chosen.check, call, op, list);
     }
+    if (known_derive(difference, call, op, list)) {
+        state->results.corrected += difference != NULL;
+        replay(call, op, state->chosen.variations, list);
+    }
+    return true;
 }
 
 static void run_case(runner *state, place where, op_case *call, json_t *difference) {
@@ -70,7 +86,7 @@ static void run_case(runner *state, place where, op_case *call, json_t *differen
         printf("%s:%d: %s\n", where.file, where.line, call->op);
         fflush(stdout);
     }
-    if (list.count > 0 || check_case(state, call, op, difference, &list) || list.count > 0) {
+    if (list.count > 0 || check_case(state, call, op, difference, &list)) {
         coverage_add(state->coverage, op);
         report_case(&state->results, where, call, &list);
     }

@@ -25,7 +25,7 @@ static void restore_handlers(void) {
 }
 
 static void say(const char *text) {
-    if (write(STDOUT_FILENO, text, strlen(text)) < 0) {
+    if (write(STDERR_FILENO, text, strlen(text)) < 0) {
         _exit(EXIT_FAILURE);
     }
 }

@@ -1,7 +1,6 @@
 // The checks that nd4c-optest derives from a seed must each find a fault of their kind.
 #include <gtest/gtest.h>
 #include <jansson.h>
-#include <unistd.h>
 
 #include <string>
 
@@ -28,29 +27,25 @@ std::string finding(decltype(check_narrow) check, const nd_op &op, const std::st
     return list.lines[0];
 }
 
-TEST(GeneratedChecks, FindAGradientThatIsSlightlyWrong) {
+TEST(DerivedChecks, FindAGradientThatIsSlightlyWrong) {
     EXPECT_PRED_FORMAT2(IsSubstring, "output 0 gives a slope of",
                         finding(check_gradients, faulty_gradient, R"("in": [[5], [5]])"));
 }
 
-TEST(GeneratedChecks, FindStepsThatAreRoundedOneByOne) {
+TEST(DerivedChecks, FindStepsThatAreRoundedOneByOne) {
     EXPECT_PRED_FORMAT2(IsSubstring, "output 0 at",
                         finding(check_narrow, faulty_rounding, R"("in": [[5]])"));
 }
 
-TEST(GeneratedChecks, FindAnErrorWithoutTheOpsName) {
+TEST(DerivedChecks, FindAnErrorWithoutTheOpsName) {
     EXPECT_PRED_FORMAT2(IsSubstring, "integer 0 as -9223372036854775808: the error does not start",
                         finding(check_damaged, faulty_error, R"("in": [[5]], "i": [0])"));
 }
 
-void crash_with_output_on_stderr() {
-    dup2(STDERR_FILENO, STDOUT_FILENO);
-    finding(check_damaged, faulty_crash, R"("in": [[5]], "i": [3])");
-}
-
-TEST(GeneratedChecksDeathTest, NameTheCallThatCrashes) {
+TEST(DerivedChecksDeathTest, NameTheCallThatCrashes) {
     GTEST_FLAG_SET(death_test_style, "threadsafe");
-    EXPECT_DEATH(crash_with_output_on_stderr(), "a crash in trusting with integer 0 as -1");
+    EXPECT_DEATH(finding(check_damaged, faulty_crash, R"("in": [[5]], "i": [3])"),
+                 "a crash in trusting with integer 0 as -1");
 }
 
 } // namespace
