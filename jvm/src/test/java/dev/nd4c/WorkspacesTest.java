@@ -16,6 +16,8 @@ import java.util.function.LongSupplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.nd4j.autodiff.samediff.SDVariable;
+import org.nd4j.autodiff.samediff.SameDiff;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.memory.AllocationsTracker;
 import org.nd4j.linalg.api.memory.MemoryWorkspace;
@@ -65,6 +67,17 @@ class WorkspacesTest {
         }
         assertFalse(detached.isAttached());
         assertElements(detached, 4, 8);
+    }
+
+    @Test
+    void aSameDiffOpKeepsItsScalarAfterTheScopeThatMadeIt() {
+        SameDiff graph = SameDiff.create();
+        SDVariable x = graph.constant(counting('c', 2));
+        SDVariable tripled;
+        try (MemoryWorkspace scope = enter(LEARNING, "test")) {
+            tripled = x.mul(3);
+        }
+        assertElements(tripled.eval(), 3, 6);
     }
 
     @Test

@@ -18,7 +18,7 @@ abstract class ArraysOfValues extends ArraysOfShapes {
     @Override
     public INDArray create(double[] values, long[] shape, long[] strides, char order,
             DataType type, MemoryWorkspace workspace) {
-        DataBuffer buffer = Nd4cBuffer.zeros(type, values.length, workspace);
+        DataBuffer buffer = bufferFor(shape, type, values.length, workspace);
         buffer.setData(values);
         return create(buffer, shape, strides, 0, order);
     }
@@ -32,7 +32,7 @@ abstract class ArraysOfValues extends ArraysOfShapes {
     @Override
     public INDArray create(float[] values, long[] shape, long[] strides, char order,
             DataType type, MemoryWorkspace workspace) {
-        DataBuffer buffer = Nd4cBuffer.zeros(type, values.length, workspace);
+        DataBuffer buffer = bufferFor(shape, type, values.length, workspace);
         buffer.setData(values);
         return create(buffer, shape, strides, 0, order);
     }
@@ -46,7 +46,7 @@ abstract class ArraysOfValues extends ArraysOfShapes {
     @Override
     public INDArray create(long[] values, long[] shape, long[] strides, char order, DataType type,
             MemoryWorkspace workspace) {
-        DataBuffer buffer = Nd4cBuffer.zeros(type, values.length, workspace);
+        DataBuffer buffer = bufferFor(shape, type, values.length, workspace);
         buffer.setData(values);
         return create(buffer, shape, strides, 0, order);
     }
@@ -60,7 +60,7 @@ abstract class ArraysOfValues extends ArraysOfShapes {
     @Override
     public INDArray create(int[] values, long[] shape, long[] strides, char order, DataType type,
             MemoryWorkspace workspace) {
-        DataBuffer buffer = Nd4cBuffer.zeros(type, values.length, workspace);
+        DataBuffer buffer = bufferFor(shape, type, values.length, workspace);
         buffer.setData(values);
         return create(buffer, shape, strides, 0, order);
     }
@@ -74,7 +74,7 @@ abstract class ArraysOfValues extends ArraysOfShapes {
     @Override
     public INDArray create(short[] values, long[] shape, long[] strides, char order,
             DataType type, MemoryWorkspace workspace) {
-        DataBuffer buffer = Nd4cBuffer.zeros(type, values.length, workspace);
+        DataBuffer buffer = bufferFor(shape, type, values.length, workspace);
         buffer.setData(values);
         return create(buffer, shape, strides, 0, order);
     }
@@ -88,7 +88,7 @@ abstract class ArraysOfValues extends ArraysOfShapes {
     @Override
     public INDArray create(byte[] values, long[] shape, long[] strides, char order, DataType type,
             MemoryWorkspace workspace) {
-        DataBuffer buffer = Nd4cBuffer.zeros(type, values.length, workspace);
+        DataBuffer buffer = bufferFor(shape, type, values.length, workspace);
         buffer.setData(values);
         return create(buffer, shape, strides, 0, order);
     }
@@ -102,7 +102,7 @@ abstract class ArraysOfValues extends ArraysOfShapes {
     @Override
     public INDArray create(boolean[] values, long[] shape, long[] strides, char order,
             DataType type, MemoryWorkspace workspace) {
-        DataBuffer buffer = Nd4cBuffer.zeros(type, values.length, workspace);
+        DataBuffer buffer = bufferFor(shape, type, values.length, workspace);
         buffer.setData(values);
         return create(buffer, shape, strides, 0, order);
     }
@@ -237,6 +237,13 @@ abstract class ArraysOfValues extends ArraysOfShapes {
     public INDArray create(float[] values, long rows, long columns, int[] strides, long offset,
             char order) {
         return create(values, new long[] {rows, columns}, longs(strides), offset, order);
+    }
+
+    private static DataBuffer bufferFor(long[] shape, DataType type, int length,
+            MemoryWorkspace workspace) {
+        // SameDiff's scalar ops keep their operand, whichever workspace was open when it was made.
+        return shape.length == 0 ? Nd4cBuffer.outliving(type, length, workspace)
+                : Nd4cBuffer.zeros(type, length, workspace);
     }
 
     private static long[] matrixShape(Object[] rows) {

@@ -45,6 +45,12 @@ public final class Nd4cBuffer extends HostElements {
         return new Nd4cBuffer(storage, type, length, workspace);
     }
 
+    /** As {@link #zeros}, but the elements stay readable after the workspace's scope. */
+    public static Nd4cBuffer outliving(DataType type, long length, MemoryWorkspace workspace) {
+        Storage storage = Storage.outliving(bytes(type, length), workspace);
+        return new Nd4cBuffer(storage, type, length, workspace);
+    }
+
     /** Takes over a storage that an op made. The workspace may be null. */
     public static Nd4cBuffer adopt(
             long handle, DataType type, long length, MemoryWorkspace workspace) {

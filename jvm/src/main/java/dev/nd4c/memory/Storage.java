@@ -43,6 +43,12 @@ public final class Storage {
         return storage;
     }
 
+    /** Creates a storage of zeros that the workspace counts, and never releases. */
+    static Storage outliving(long bytes, MemoryWorkspace workspace) {
+        account(bytes, workspace);
+        return create(bytes, true, null);
+    }
+
     /**
      * Takes over a handle from the runtime, and releases it if there is no room for it. The
      * workspace may be null, and does not map a file.
