@@ -21,6 +21,12 @@ public final class OpContender extends WorkloadContender {
     }
 
     private Consumer<DynamicCustomOp> parseOperand(Inputs inputs, String word) {
+        if (word.equals(">inputs")) {
+            return op -> {
+                op.inputArguments().forEach(op::addOutputArgument);
+                op.setInplaceCall(true);
+            };
+        }
         if (word.matches(">#\\d+")) {
             INDArray input = arrays.get(Integer.parseInt(word.substring(2)));
             return op -> op.addOutputArgument(input);
