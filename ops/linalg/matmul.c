@@ -40,12 +40,22 @@ static nd_value scaled(nd_call *c, nd_value x, double scale) {
     return scale == 1 ? x : nd_mul(c, x, nd_real(c, scale));
 }
 
+/* What beta scales: the third input, which SameDiff imports from ONNX's Gemm, or else the output.
+ */
+static nd_value addend(nd_call *c, nd_value product) {
+    if (c->input_count < 3) {
+        return previous_output(c, 0, product);
+    }
+    return nd_broadcast(c, nd_widen(c, nd_input_of_type(c, 2, ND_NUMBERS)), ND_SHAPE_OF(product));
+}
+
 static void matmul(nd_call *c) {
     nd_value a = factor(c, 0);
     nd_value b = factor(c, 1);
     nd_dtype dtype = nd_promote(a->dtype, b->dtype);
     double alpha = nd_real_or(c, 0, 1);
-    double beta = nd_given_output(c, 0) == NULL ? 0 : nd_real_or(c, 1, 0);
+    bool has_addend = c->input_count == 3;
+    double beta = has_addend || nd_given_output(c, 0) != NULL ? nd_real_or(c, 1, has_addend) : 0;
     if (alpha != 1) {
         /* The product alone may be out of a narrow float's range. */
         a = nd_widen(c, a);
@@ -53,13 +63,13 @@ static void matmul(nd_call *c) {
     nd_value product = transposed_if(c, transposes_product(c), nd_matmul(c, a, b));
     product = scaled(c, nd_squeeze(c, product, vector_axes(c, product->rank)), alpha);
     if (beta != 0) {
-        product = nd_add(c, product, scaled(c, previous_output(c, 0, product), beta));
+        product = nd_add(c, product, scaled(c, addend(c, product), beta));
     }
     nd_return(c, nd_cast(c, product, dtype));
 }
 ND_OP(matmul, .synonyms = "mmul mMul gemm gemv dot",
-      .summary = "alpha * a * b + beta * output, for vectors, matrices or batches of matrices.",
-      .inputs = "a b", .outputs = "product",
+      .summary = "alpha * a * b + beta * (addend, or output), for vectors, matrices or batches.",
+      .inputs = "a b [addend]", .outputs = "product",
       .integers = "[transpose_a] [transpose_b] [transpose_product]", .reals = "[alpha] [beta]");
 
 /* Input `index`, the gradient of a result of this shape. A scalar stands for every element. */
