@@ -18,7 +18,11 @@ struct nd_chunk {
 };
 
 static _Noreturn void escape(nd_call *c, nd_status status) {
-    nd_set_error("%s: %s", c->name, nd_last_error());
+    /* The call's own work may have failed in an nd_read(), and is then named already. */
+    size_t length = strlen(c->name);
+    if (strncmp(nd_last_error(), c->name, length) != 0 || nd_last_error()[length] != ':') {
+        nd_set_error("%s: %s", c->name, nd_last_error());
+    }
     c->recording->status = status;
     longjmp(c->recording->escape, 1);
 }

@@ -22,11 +22,18 @@ typedef struct inquiry {
     findings *list;
 } inquiry;
 
-static bool names_op(const char *error, const nd_op *op) {
-    static const char reader[] = "nd_array_read: "; /* where the mistake showed only then */
-    error += strncmp(error, reader, strlen(reader)) == 0 ? strlen(reader) : 0;
+/* Moves past "word: " if the text starts with it. */
+static bool skip_label(const char **text, const char *word) {
+    size_t length = strlen(word);
+    bool starts = strncmp(*text, word, length) == 0 && strncmp(*text + length, ": ", 2) == 0;
+    *text += starts ? length + 2 : 0;
+    return starts;
+}
+
+static bool names_op_once(const char *error, const nd_op *op) {
     const char *name = nd_op_describe(op).name;
-    return strncmp(error, name, strlen(name)) == 0 && error[strlen(name)] == ':';
+    skip_label(&error, "nd_array_read"); /* where the mistake showed only then */
+    return skip_label(&error, name) && !skip_label(&error, name);
 }
 
 static void judge(void *context, const op_case *call, const char *damage) {
@@ -38,8 +45,8 @@ static void judge(void *context, const op_case *call, const char *damage) {
     watchdog_start(title);
     outcome got = trial_attempt(call, asked->op, &faults);
     watchdog_stop();
-    if (got.status != ND_OK && !names_op(got.error, asked->op)) {
-        found(&faults, "the error does not start with the op's name: %s", got.error);
+    if (got.status != ND_OK && !names_op_once(got.error, asked->op)) {
+        found(&faults, "the error does not start with the op's name, once: %s", got.error);
     }
     if (watchdog_peak_memory() > peak + OTHER_MEMORY) {
         found(&faults, "the process grew by %zu bytes", watchdog_peak_memory() - peak);
