@@ -51,6 +51,24 @@ nd_dtype nd_compute_type(nd_dtype dtype) {
     return dtypes[dtype].compute;
 }
 
+int64_t nd_dtype_code(nd_dtype dtype) {
+    static const int64_t codes[] = {
+        [ND_BOOL] = 1,    [ND_FLOAT16] = 3, [ND_FLOAT32] = 5,   [ND_FLOAT64] = 6, [ND_INT8] = 7,
+        [ND_INT16] = 8,   [ND_INT32] = 9,   [ND_INT64] = 10,    [ND_UINT8] = 11,  [ND_UINT16] = 12,
+        [ND_UINT32] = 13, [ND_UINT64] = 14, [ND_BFLOAT16] = 17, [ND_UTF8] = 50};
+    return codes[dtype];
+}
+
+bool nd_dtype_from_code(int64_t code, nd_dtype *dtype) {
+    for (int each = ND_DTYPE_COUNT - 1; each >= 0; each--) { /* the floats, at the end, first */
+        if (nd_dtype_code((nd_dtype)each) == code) {
+            *dtype = (nd_dtype)each;
+            return true;
+        }
+    }
+    return false;
+}
+
 nd_dtype nd_promote(nd_dtype first, nd_dtype second) {
     nd_dtype low = first < second ? first : second;
     nd_dtype high = first < second ? second : first;

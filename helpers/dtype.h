@@ -53,6 +53,11 @@ static inline bool nd_is_float(nd_dtype dtype) {
 /* The type that arithmetic on `dtype` is done in: int32, int64, uint64, float32 or float64. */
 nd_dtype nd_compute_type(nd_dtype dtype);
 
+/* ND4J's numbers for the types, as DataType.toInt() gives them. */
+int64_t nd_dtype_code(nd_dtype dtype);
+/* Finds the bool or number type that has a code. */
+bool nd_dtype_from_code(int64_t code, nd_dtype *dtype);
+
 /* The type of a result that mixes two types. A float wins over any integer, as in ND4J. */
 nd_dtype nd_promote(nd_dtype first, nd_dtype second);
 

@@ -24,6 +24,7 @@ bool nd_try_kernel(nd_call *c, const nd_kernel *kernel, const void *settings, si
     nd_node pattern = {.kind = ND_NODE_KERNEL,
                        .device = kernel->on_host ? ND_CPU : c->device,
                        .kernel = kernel,
+                       .precision = nd_get_precision(),
                        .settings = settings,
                        .settings_size = settings_size,
                        .output_count = outputs.count,

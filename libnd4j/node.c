@@ -172,5 +172,6 @@ nd_launch nd_node_launch(nd_node *node) {
                        .inputs = node->tensors + node->output_count,
                        .input_count = node->count - node->output_count,
                        .outputs = node->tensors,
-                       .output_count = node->output_count};
+                       .output_count = node->output_count,
+                       .precision = node->precision};
 }

@@ -59,6 +59,7 @@ typedef struct nd_node {
     nd_dtype compute; /* the type that the formula is applied in */
     nd_reducer reducer;
     const nd_kernel *kernel;
+    nd_precision precision;
     const void *settings;
     size_t settings_size;
     nd_tensor *tensors; /* room for the kernel's view of the operands */

@@ -5,6 +5,7 @@
 #include "libnd4j/shelf.h"
 #include "libnd4j/step.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -200,40 +201,42 @@ static void place(flush *f, nd_node *node) {
 
 nd_status nd_plan_and_run(nd_node_list *queue, nd_queue_set bit, const nd_storage *target,
                           bool writing) {
-    flush f; /* large, so only what is used is set */
-    f.queue = queue;
-    f.bit = bit;
-    f.target = target;
-    f.writing = writing;
-    f.status = ND_OK;
-    f.finished = f.shelved = (nd_node_list){0};
-    f.overtakers = 0;
+    /* Too large for a JVM thread's stack, or to clear. The queue's lock guards its entry. */
+    static flush of_queue[CHAR_BIT * sizeof bit];
+    flush *f = &of_queue[__builtin_ctzll(bit)];
+    f->queue = queue;
+    f->bit = bit;
+    f->target = target;
+    f->writing = writing;
+    f->status = ND_OK;
+    f->finished = f->shelved = (nd_node_list){0};
+    f->overtakers = 0;
     size_t buckets = 8;
     while (buckets < MOST_BUCKETS && buckets < 2 * (size_t)queue->count) {
         buckets *= 2;
     }
-    f.bucket_mask = buckets - 1;
-    memset(f.buckets, 0, buckets * sizeof(nd_usage *));
+    f->bucket_mask = buckets - 1;
+    memset(f->buckets, 0, buckets * sizeof(nd_usage *));
     for (int level = 0; level < OPEN_GROUPS; level++) {
-        f.groups[level].member_count = 0;
+        f->groups[level].member_count = 0;
     }
 
-    choose_nodes(&f);
+    choose_nodes(f);
     nd_node *next = NULL;
     for (nd_node *node = queue->first; node != NULL; node = next) {
         next = node->next;
         if (node->selected) {
             nd_node_list_remove(queue, node);
-            place(&f, node);
+            place(f, node);
         }
     }
-    close_groups(&f, 0);
-    if (f.shelved.first != NULL) {
-        nd_shelf_put(&f.shelved, leave_queue, bit);
+    close_groups(f, 0);
+    if (f->shelved.first != NULL) {
+        nd_shelf_put(&f->shelved, leave_queue, bit);
     }
-    for (nd_node *node = f.finished.first; node != NULL; node = next) {
+    for (nd_node *node = f->finished.first; node != NULL; node = next) {
         next = node->next;
         free(node);
     }
-    return f.status;
+    return f->status;
 }

@@ -20,9 +20,10 @@ static bool same_layout(const nd_array *first, const nd_array *second) {
 static bool same_work(const nd_node *first, const nd_node *second) {
     const nd_array *one = &first->operands[0].array;
     const nd_array *other = &second->operands[0].array;
-    if (first->kernel != second->kernel || first->kind != second->kind ||
-        first->formula != second->formula || first->device != second->device ||
-        first->count != second->count || first->output_count != second->output_count ||
+    if (first->kernel != second->kernel || first->precision != second->precision ||
+        first->kind != second->kind || first->formula != second->formula ||
+        first->device != second->device || first->count != second->count ||
+        first->output_count != second->output_count ||
         first->settings_size != second->settings_size || one->dtype != other->dtype ||
         !nd_shape_equal(one->rank, one->shape, other->rank, other->shape)) {
         return false;

@@ -22,6 +22,7 @@ typedef struct nd_launch {
     int input_count;
     const nd_tensor *outputs;
     int output_count;
+    nd_precision precision; /* as it was when the op was called */
 } nd_launch;
 
 typedef struct nd_kernel {

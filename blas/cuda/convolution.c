@@ -157,7 +157,7 @@ static problem state(const nd_launch *launch) {
     task.dtype = launch->outputs[0].dtype;
     task.rank = launch->outputs[0].rank;
     task.pass = settings->pass;
-    task.strict = nd_get_precision() == ND_PRECISION_STRICT;
+    task.strict = launch->precision == ND_PRECISION_STRICT;
     task.window = settings->window;
     for (int i = 0; i < OPERANDS; i++) {
         memcpy(task.shapes[i], operand_of(launch, i)->shape, (size_t)task.rank * sizeof(int64_t));

@@ -18,8 +18,8 @@ static int element_type(nd_dtype dtype) {
     return types[dtype];
 }
 
-static int compute_type(nd_dtype dtype) {
-    if (dtype == ND_FLOAT32 && nd_get_precision() == ND_PRECISION_TF32) {
+static int compute_type(nd_dtype dtype, nd_precision precision) {
+    if (dtype == ND_FLOAT32 && precision == ND_PRECISION_TF32) {
         return ND_CUBLAS_COMPUTE_32F_FAST_TF32;
     }
     return dtype == ND_FLOAT64 ? ND_CUBLAS_COMPUTE_64F : ND_CUBLAS_COMPUTE_32F;
@@ -55,7 +55,7 @@ static nd_status run(const nd_launch *launch) {
         ND_CUBLAS(cublasGemmStridedBatchedEx_64, handle, operation(a), operation(b), c->columns,
                   c->rows, a->rows, &one, a->data, type, a->leading, a->batch_stride, b->data, type,
                   b->leading, b->batch_stride, &zero, c->data, type, c->leading, c->batch_stride,
-                  job.batch, compute_type(job.dtype), ND_CUBLAS_GEMM_DEFAULT);
+                  job.batch, compute_type(job.dtype, launch->precision), ND_CUBLAS_GEMM_DEFAULT);
     nd_handle_release(&nd_cublas_handles, launch->device);
     return status;
 }

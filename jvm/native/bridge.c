@@ -1,24 +1,13 @@
 /* Registers the natives of dev.nd4c.jni.Native, and translates errors and types. */
 #include "jvm/native/bridge.h"
 
-enum {
-    UTF8_CODE = 50
-};
-
-static const int64_t dtype_codes[ND_DTYPE_COUNT] = {
-    [ND_BOOL] = 1,    [ND_FLOAT16] = 3, [ND_FLOAT32] = 5,   [ND_FLOAT64] = 6, [ND_INT8] = 7,
-    [ND_INT16] = 8,   [ND_INT32] = 9,   [ND_INT64] = 10,    [ND_UINT8] = 11,  [ND_UINT16] = 12,
-    [ND_UINT32] = 13, [ND_UINT64] = 14, [ND_BFLOAT16] = 17,
-};
+#include "helpers/dtype.h"
 
 nd_status nd_jni_dtype(int64_t code, nd_dtype *dtype) {
-    for (int each = ND_DTYPE_COUNT - 1; each >= 0; each--) { /* the floats, at the end, first */
-        if (dtype_codes[each] == code) {
-            *dtype = (nd_dtype)each;
-            return ND_OK;
-        }
+    if (nd_dtype_from_code(code, dtype)) {
+        return ND_OK;
     }
-    if (code == UTF8_CODE) {
+    if (code == nd_dtype_code(ND_UTF8)) {
         return nd_fail(ND_INVALID_ARGUMENT, "the type is utf8, but must be bool or a number");
     }
     return nd_fail(ND_INVALID_ARGUMENT, "ND4J's data type %d is not a number or bool", (int)code);
@@ -26,11 +15,7 @@ nd_status nd_jni_dtype(int64_t code, nd_dtype *dtype) {
 
 nd_status nd_jni_array_dtype(int64_t code, nd_dtype *dtype) {
     *dtype = ND_UTF8;
-    return code == UTF8_CODE ? ND_OK : nd_jni_dtype(code, dtype);
-}
-
-int64_t nd_jni_dtype_code(nd_dtype dtype) {
-    return dtype == ND_UTF8 ? UTF8_CODE : dtype_codes[dtype];
+    return code == nd_dtype_code(ND_UTF8) ? ND_OK : nd_jni_dtype(code, dtype);
 }
 
 void nd_jni_throw(JNIEnv *env, const char *class_name) {

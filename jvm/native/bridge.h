@@ -12,11 +12,10 @@ void nd_jni_throw(JNIEnv *env, const char *class_name);
 /* Whether `status` is ND_OK. If not, leaves the exception pending that ND4J's programs expect. */
 bool nd_jni_check(JNIEnv *env, nd_status status);
 
-/* Between the runtime's types and the codes of DataType.toInt(). */
+/* The type of a code of DataType.toInt(). */
 nd_status nd_jni_dtype(int64_t code, nd_dtype *dtype);
 /* The same for the type of an op's array, which may also be utf8. */
 nd_status nd_jni_array_dtype(int64_t code, nd_dtype *dtype);
-int64_t nd_jni_dtype_code(nd_dtype dtype);
 
 /* Encodes arrays for dev.nd4c.exec.Results. Those with elements get handles if `keeping`. */
 jlongArray nd_jni_send_results(JNIEnv *env, const nd_array_list *results, bool keeping);

@@ -166,7 +166,10 @@ ND_INLINE double nd_incomplete_beta(double a, double b, double x) {
     if (!(a > 0 && b > 0 && x >= 0 && x <= 1)) {
         return ND_SPECIAL_NAN;
     }
-    double weight = exp(lgamma(a + b) - lgamma(a) - lgamma(b) + a * log(x) + b * log1p(-x));
+    /* x^a (1 - x)^b / beta(a, b), without the cancellation among its logarithms. */
+    double sum = a + b;
+    double weight = nd_gamma_weight(a, x * sum) / nd_gamma_weight(sum, sum) *
+                    nd_gamma_weight(b, (1 - x) * sum) * (a / sum * b);
     if (x * (a + b + 2) < a + 1) {
         return weight / (a * nd_beta_fraction(a, b, x));
     }

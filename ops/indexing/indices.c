@@ -40,12 +40,8 @@ int64_t nd_index_extent(nd_call *c, nd_value indices) {
 }
 
 int64_t nd_input_or_integer(nd_call *c, int input, int integer, int64_t fallback) {
-    if (input >= c->input_count) {
-        return nd_integer_or(c, integer, fallback);
-    }
-    nd_require(c, c->in[input]->count == 1, "%s has shape %s, but must have one element",
-               nd_input_name(c, input), ND_SHAPE_TEXT(c->in[input]));
-    return nd_integers_of(c, input).values[0];
+    return input < c->input_count ? nd_single_integer(c, input)
+                                  : nd_integer_or(c, integer, fallback);
 }
 
 nd_sizes nd_replace_axes(nd_call *c, nd_value x, int first, int count, int rank,

@@ -3,7 +3,7 @@
 #define ND_OPS_INDEXING_INDICES_H
 
 #include "libnd4j/scatter.h"
-#include "ops/arguments.h"
+#include "ops/shape/sizes.h"
 
 /* The elements in c order, as a vector. */
 nd_value nd_vector_of(nd_call *c, nd_value x);
@@ -18,11 +18,6 @@ int64_t nd_index_extent(nd_call *c, nd_value indices);
 /* A number that comes as an input of one element, or else as an integer argument, or else is
  * `fallback`. */
 int64_t nd_input_or_integer(nd_call *c, int input, int integer, int64_t fallback);
-
-typedef struct nd_sizes {
-    int rank;
-    int64_t shape[ND_MAX_RANK];
-} nd_sizes;
 
 /* The shape of x with `count` axes from `first` replaced by others. */
 nd_sizes nd_replace_axes(nd_call *c, nd_value x, int first, int count, int rank,

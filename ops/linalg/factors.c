@@ -92,6 +92,9 @@ nd_lu_factors nd_lu(nd_call *c, nd_value matrices) {
                         nd_new(c, ND_INT32, ND_SHAPE(matrices->shape[0], least, 1), NULL),
                         matrices};
     factorise(c, ND_LU, lu.packed, ND_OPERANDS(lu.swaps));
+    /* cuBLAS pivots past a NaN, and may leave no trace of it. */
+    nd_value has_nan = nd_any_in_matrix(c, nd_unary(c, ND_F_IS_NAN, matrices));
+    lu.packed = nd_where(c, has_nan, nd_real(c, NAN), lu.packed);
     return lu;
 }
 

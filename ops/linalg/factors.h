@@ -1,6 +1,7 @@
 /* Factorisations for ops to build on. They take and give the batches of matrices.h, in float32 or
- * float64, with any strides and sizes. Apart from LU, QR and the solves, where arithmetic decides,
- * a matrix that holds NaN or an infinity has factors of NaN. So has one whose iteration fails. */
+ * float64, with any strides and sizes. Apart from QR, the solves and an infinity in LU, where
+ * arithmetic decides, a matrix that holds NaN or an infinity has factors of NaN. So has one whose
+ * iteration fails. */
 #ifndef ND_OPS_LINALG_FACTORS_H
 #define ND_OPS_LINALG_FACTORS_H
 

@@ -1,4 +1,4 @@
-"""NumPy's side of NumpyFilesTest. `write FOLDER` saves arrays; `check FOLDER` loads their copies."""
+"""NumPy's side of NumpyFilesTest. `write FOLDER` saves arrays; `check FOLDER` loads copies."""
 
 import itertools
 import sys
