@@ -104,9 +104,11 @@ static void hashcode(nd_call *c) {
     }
     nd_value powers = nd_from_host(c, ND_UINT64, ND_SHAPE(HASH_BLOCK + 1, 1), table);
     nd_value column = nd_reshape(c, c->in[0], ND_SHAPE(c->in[0]->count, 1));
-    do {
-        column = hash_blocks(c, column, powers);
-    } while (column->count > HASH_BLOCK);
+    column = hash_blocks(c, column, powers);
+    while (column->count > HASH_BLOCK) {
+        /* ND4J converts the hashes to the array's type before it hashes them again. */
+        column = hash_blocks(c, nd_cast(c, nd_cast(c, column, ND_INT64), c->in[0]->dtype), powers);
+    }
     nd_return(c, nd_cast(c, nd_select(c, nd_select(c, column, 1, 0), 0, 0), ND_INT64));
 }
 ND_OP(hashcode, .summary = "ND4J's hash of an array, which samples the elements of a long one.",
