@@ -10,6 +10,7 @@
 
 enum {
     BLOCK = 1024,
+    PACKED_AT_ONCE = 2 * BLOCK,
     SHORT_LINE = 32,
     ENOUGH_TASKS = 64,
     LEAST_IN_A_PART = 32 * BLOCK
@@ -113,7 +114,7 @@ static void search_across(void *context, int64_t first, int64_t last) {
     const search *job = context;
     int64_t blocks = nd_divide_up(job->columns, job->width);
     nd_scalar identity = nd_reducer_identity(job->reducer, job->dtype);
-    nd_scalar room[2 * BLOCK];
+    nd_scalar room[PACKED_AT_ONCE];
     nd_scalar leaders[BLOCK];
     for (int64_t task = first; task < last; task++) {
         int32_t places[BLOCK];
@@ -169,7 +170,7 @@ static nd_status run(const nd_launch *launch) {
     bool few_columns = job.columns < nd_min(job.size, SHORT_LINE);
     if (!few_columns && (job.size < SHORT_LINE || llabs(job.step) > llabs(job.spacing.column))) {
         job.depth = job.step == 1 ? nd_min(job.size, SHORT_LINE) : 1;
-        job.width = nd_min(BLOCK, 2 * BLOCK / job.depth);
+        job.width = nd_min(BLOCK, PACKED_AT_ONCE / job.depth);
         nd_parallel_for(rows * nd_divide_up(job.columns, job.width), work, search_across, &job);
         return ND_OK;
     }

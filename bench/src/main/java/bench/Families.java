@@ -158,17 +158,17 @@ final class Families {
         addAlongEachAxis("reduce float norm2", x::norm2);
         addAlongEachAxis("reduce bool any", axes -> Nd4j.exec(new Any(mask, axes)));
         addAlongEachAxis("reduce long nonzero", axes -> Nd4j.exec(new CountNonZero(x, axes)));
-        addAlongEachAxis("reduce long match",
-                axes -> Nd4j.exec(new MatchCondition(x, Conditions.greaterThan(0), axes)));
+        addAlongEachAxis("reduce long match", axes -> Nd4j.exec(
+                new MatchCondition(x, Conditions.greaterThan(0), axes)));
         addAlongEachAxis("index reduce argmax", x::argMax);
         addAlongEachAxis("statistics variance", x::var);
     }
 
     private void addDistances() {
-        addAlongEachAxis("distance euclidean",
-                axes -> Nd4j.exec(new EuclideanDistance(x, positive, axes)));
-        addAlongEachAxis("distance cosine",
-                axes -> Nd4j.exec(new CosineSimilarity(positive, scratch, axes)));
+        addAlongEachAxis("distance euclidean", axes -> Nd4j.exec(
+                new EuclideanDistance(x, positive, axes)));
+        addAlongEachAxis("distance cosine", axes -> Nd4j.exec(
+                new CosineSimilarity(positive, scratch, axes)));
         calls.put("distance manhattan", () -> Nd4j.exec(new ManhattanDistance(x, positive)));
         calls.put("distance equals", () -> number(x.equalsWithEps(scratch, 1e-5) ? 1 : 0));
         calls.put("all pairs euclidean", () -> Transforms.allEuclideanDistances(few, x, 1));
@@ -181,8 +181,8 @@ final class Families {
         calls.put("random uniform", () -> Nd4j.exec(new UniformDistribution(scratch, 0, 1)));
         calls.put("random normal", () -> Nd4j.exec(new GaussianDistribution(scratch, 0, 1)));
         calls.put("random log-normal", () -> Nd4j.exec(new LogNormalDistribution(scratch, 0, 1)));
-        calls.put("random truncated",
-                () -> Nd4j.exec(new TruncatedNormalDistribution(scratch, 0, 1)));
+        calls.put("random truncated", () -> Nd4j.exec(
+                new TruncatedNormalDistribution(scratch, 0, 1)));
         calls.put("random bernoulli", () -> Nd4j.exec(new BernoulliDistribution(scratch, 0.3)));
         calls.put("random binomial", () -> Nd4j.exec(new BinomialDistribution(scratch, 4, 0.3)));
         calls.put("random dropout", () -> Nd4j.exec(new DropOutInverted(x, scratch, 0.5)));
