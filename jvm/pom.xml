@@ -13,7 +13,7 @@
     <properties>
         <maven.compiler.release>11</maven.compiler.release>
         <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-        <!-- Tests tagged "large" need gigabytes, and run in .ci/full. -->
+        <!-- Tests tagged "large" need gigabytes or minutes, and run in .ci/full. -->
         <excludedGroups>large</excludedGroups>
         <test.maxbytes>512m</test.maxbytes>
         <nd4j.version>1.0.0-M2.1</nd4j.version>
@@ -47,6 +47,18 @@
             <version>0.3.19-1.5.7</version>
             <classifier>linux-x86_64</classifier>
             <scope>runtime</scope>
+            <exclusions>
+                <exclusion>
+                    <groupId>*</groupId>
+                    <artifactId>*</artifactId>
+                </exclusion>
+            </exclusions>
+        </dependency>
+        <dependency>
+            <groupId>org.deeplearning4j</groupId>
+            <artifactId>deeplearning4j-parallel-wrapper</artifactId>
+            <version>${nd4j.version}</version>
+            <scope>test</scope>
             <exclusions>
                 <exclusion>
                     <groupId>*</groupId>
