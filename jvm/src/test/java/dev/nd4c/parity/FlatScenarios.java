@@ -68,7 +68,8 @@ final class FlatScenarios {
                         new ElementWiseMultiplicationLayer.Builder().nOut(FEATURES).build()),
                 flat("batch norm", new BatchNormalization()),
                 flat("batch norm of variances",
-                        new BatchNormalization.Builder().useLogStd(false).decay(0.5).build()),
+                        new BatchNormalization.Builder().useLogStd(false).decay(0.5).build())
+                        .failsOnStock(setup -> setup.batch == 1),
                 flat("locked batch norm", new BatchNormalization.Builder(2, 0.5, true).build()),
                 starting("frozen", new FrozenLayer(dense(3))).withoutGradientCheck(),
                 flat("frozen with backprop", new FrozenLayerWithBackprop(dense(3)))

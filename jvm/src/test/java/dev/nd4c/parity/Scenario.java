@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.deeplearning4j.nn.conf.ComputationGraphConfiguration.GraphBuilder;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.inputs.InputType;
@@ -34,7 +35,7 @@ final class Scenario {
     boolean pretrained;
     boolean narrow;
     boolean trainable = true;
-    boolean rightOnStock = true;
+    Predicate<Setup> runsOnStock = setup -> true;
     boolean differentiable = true;
 
     Scenario(String name, InputType input, Layer... layers) {
@@ -97,7 +98,12 @@ final class Scenario {
 
     /** Stock fails or is wrong, so the gradient check alone judges this scenario. */
     Scenario wrongOnStock() {
-        rightOnStock = false;
+        return failsOnStock(setup -> true);
+    }
+
+    /** Stock throws in these setups, so it has nothing to compare with. */
+    Scenario failsOnStock(Predicate<Setup> setups) {
+        runsOnStock = setups.negate();
         return this;
     }
 

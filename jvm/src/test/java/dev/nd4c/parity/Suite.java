@@ -10,7 +10,7 @@ import org.nd4j.linalg.api.buffer.DataType;
 enum Suite {
     /** Each scenario in two opposite setups, and the workflows. */
     QUICK,
-    /** Each scenario in every setup, and with a single example. */
+    /** Each scenario in the other setups, some with a single example. */
     LARGE;
 
     /** New scenarios, each with a name of its own. */
@@ -21,9 +21,10 @@ enum Suite {
 
     Stream<Program> programs() {
         if (this == LARGE) {
-            return Stream.of(DataType.FLOAT, DataType.DOUBLE).flatMap(type -> Stream.of(
-                    new Setup(type, false, ENABLED, 2), new Setup(type, true, ENABLED, 4),
-                    new Setup(type, false, NONE, 4), new Setup(type, true, NONE, 1)))
+            Stream<Setup> setups = Stream.of(DataType.FLOAT, DataType.DOUBLE).flatMap(type ->
+                    Stream.of(new Setup(type, true, ENABLED, 4), new Setup(type, false, NONE, 4),
+                            new Setup(type, true, NONE, 1)));
+            return Stream.concat(setups, Stream.of(new Setup(DataType.DOUBLE, false, ENABLED, 2)))
                     .flatMap(setup -> programs(scenarios(), setup));
         }
         Stream<Program> narrow =
@@ -34,7 +35,8 @@ enum Suite {
     }
 
     private static Stream<Program> programs(Stream<Scenario> scenarios, Setup setup) {
-        return scenarios.filter(each -> each.rightOnStock).map(each -> program(each, setup));
+        return scenarios.filter(each -> each.runsOnStock.test(setup))
+                .map(each -> program(each, setup));
     }
 
     static Program program(Scenario scenario, Setup setup) {

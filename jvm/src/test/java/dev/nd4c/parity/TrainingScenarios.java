@@ -5,6 +5,7 @@ import static dev.nd4c.parity.Scenario.uniform;
 import static dev.nd4c.parity.Templates.CLASSES;
 import static dev.nd4c.parity.Templates.ending;
 import static dev.nd4c.parity.Templates.flat;
+import static org.deeplearning4j.nn.conf.WorkspaceMode.ENABLED;
 
 import dev.nd4c.parity.Scenario.Filler;
 import java.util.EnumSet;
@@ -88,7 +89,7 @@ final class TrainingScenarios {
     private static Stream<Scenario> losses() {
         INDArray weights = Nd4j.createFromArray(0.5, 1, 2).reshape(1, CLASSES);
         Filler examples = (random, shape) -> Nd4j.ones(shape[0], 1).putScalar(shape[0] / 2, 0);
-        Stream<Scenario> plain = Stream.of(new LossBinaryXENT(), new LossCosineProximity(),
+        Stream<Scenario> plain = Stream.of(new LossBinaryXENT(),
                 new LossHinge(), new LossSquaredHinge(), new LossL1(), new LossL2(),
                 new LossMAE(), new LossMSE(), new LossMSLE(), new LossPoisson(),
                 new LossMultiLabel(), new LossWasserstein()).flatMap(loss -> Stream.of(
@@ -103,6 +104,9 @@ final class TrainingScenarios {
                 loss("softmax ", new LossMSE(), Activation.SOFTMAX, CLASSES),
                 loss("", new LossKLD(), Activation.SOFTMAX, CLASSES)
                         .labels((random, shape) -> Transforms.softmax(uniform(random, shape))),
+                loss("", new LossCosineProximity(), Activation.SIGMOID, CLASSES),
+                loss("masked ", new LossCosineProximity(), Activation.SIGMOID, CLASSES)
+                        .masks(null, examples).failsOnStock(setup -> setup.batch == 1),
                 loss("", new LossFMeasure(), Activation.SOFTMAX, 2),
                 loss("", new LossMAPE(), Activation.IDENTITY, CLASSES)
                         .labels((random, shape) -> uniform(random, shape).addi(30)),
@@ -142,7 +146,8 @@ final class TrainingScenarios {
                 flat("scheduled dropout").with(builder -> builder.dropOut(new Dropout(schedule))),
                 flat("L1 and L2").with(builder -> builder.l1(0.01).l2(0.02).l2Bias(0.03)),
                 flat("weight decay").with(builder -> builder.weightDecay(0.1, false)),
-                noise("drop connect", new DropConnect(0.7, true)).withoutGradientCheck(),
+                noise("drop connect", new DropConnect(0.7, true)).withoutGradientCheck()
+                        .failsOnStock(setup -> setup.graph && setup.workspaces == ENABLED),
                 noise("added noise", new WeightNoise(new NormalDistribution(0, 0.1))),
                 noise("multiplied noise", new WeightNoise(new UniformDistribution(0.8, 1.2), false))
                         .withoutGradientCheck()));
