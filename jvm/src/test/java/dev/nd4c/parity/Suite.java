@@ -8,7 +8,7 @@ import org.nd4j.linalg.api.buffer.DataType;
 
 /** The programs that run on both backends. */
 enum Suite {
-    /** Each scenario in two opposite setups, and the workflows. */
+    /** Each scenario in two opposite setups, the workflows, and SameDiff's ops. */
     QUICK,
     /** Each scenario in the other setups, some with a single example. */
     LARGE;
@@ -30,8 +30,9 @@ enum Suite {
         Stream<Program> narrow =
                 programs(scenarios().filter(each -> each.narrow), Setup.usual(DataType.FLOAT16));
         return Stream.of(programs(scenarios(), Setup.usual(DataType.FLOAT)),
-                programs(scenarios(), Setup.OPPOSITE), narrow, Workflows.all(), SavedFiles.all())
-                .flatMap(programs -> programs);
+                programs(scenarios(), Setup.OPPOSITE), narrow, Workflows.all(), SavedFiles.all(),
+                GraphOps.all().filter(op -> op.rightOnStock).map(GraphOp::values),
+                Stream.of(SavedGraph.saving())).flatMap(programs -> programs);
     }
 
     private static Stream<Program> programs(Stream<Scenario> scenarios, Setup setup) {

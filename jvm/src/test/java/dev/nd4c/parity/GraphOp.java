@@ -1,0 +1,47 @@
+package dev.nd4c.parity;
+
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.Map;
+import java.util.function.Function;
+import org.nd4j.autodiff.samediff.SDVariable;
+import org.nd4j.autodiff.validation.GradCheckUtil;
+import org.nd4j.linalg.api.buffer.DataType;
+
+/** A named call of one SameDiff op, and the two ways to check it. */
+final class GraphOp {
+    final boolean rightOnStock;
+    private final String name;
+    private final Function<Graph, SDVariable> call;
+
+    private GraphOp(String name, Function<Graph, SDVariable> call, boolean rightOnStock) {
+        this.name = name;
+        this.call = call;
+        this.rightOnStock = rightOnStock;
+    }
+
+    static GraphOp op(String name, Function<Graph, SDVariable> call) {
+        return new GraphOp(name, call, true);
+    }
+
+    /** An op that only differences can check, since stock's gradient is wrong or throws. */
+    static GraphOp wrongOnStock(String name, Function<Graph, SDVariable> call) {
+        return new GraphOp(name, call, false);
+    }
+
+    /** Gives the output and the gradients, to compare with stock's. */
+    Program values() {
+        return new Program("SameDiff's " + name, DataType.DOUBLE, results ->
+                new Graph(call).compute().forEach(results::add));
+    }
+
+    /** Fails unless the gradients agree with finite differences. */
+    Program gradientCheck() {
+        return new Program(name, DataType.DOUBLE, results -> {
+            Graph graph = new Graph(call);
+            graph.compute();
+            assertTrue(GradCheckUtil.checkGradients(graph.sd, Map.of(), 1e-6, 1e-5, 1e-7, false,
+                    true, true, false, null, null));
+        });
+    }
+}
