@@ -1,8 +1,14 @@
 /* Arithmetic, comparisons, logic and bit operations on two arrays that broadcast together. A
  * comparison gives bools, and any other result has the type of the first array. */
+#include "libnd4j/bodies.h"
 #include "ops/arguments.h"
 #include "ops/elementwise/broadcasting.h"
 #include "ops/numbered/pairs.h"
+
+#define ND_BODY_FILE "loops/bodies/rotation.h"
+#include "loops/bodies/instances.h"
+
+ND_BODY(rotate_bits, rotation_settings);
 
 /* A formula, perhaps of y and x, or else a function of several steps. */
 typedef struct operation {
@@ -84,7 +90,7 @@ static nd_value as_unsigned(nd_call *c, nd_value x) {
     return nd_cast(c, x, by_size[nd_dtype_size(x->dtype)]);
 }
 
-static nd_value rotated_left(nd_call *c, nd_value x, nd_value y) {
+static nd_value rotated_by_maps(nd_call *c, nd_value x, nd_value y) {
     int64_t width = 8 * (int64_t)nd_dtype_size(x->dtype);
     /* uint32 would be computed in 64 bits. */
     nd_value bits = width == 32 ? nd_cast(c, x, ND_INT32) : as_unsigned(c, x);
@@ -96,8 +102,28 @@ static nd_value rotated_left(nd_call *c, nd_value x, nd_value y) {
     return nd_cast(c, nd_binary(c, ND_F_BIT_OR, high, low), x->dtype);
 }
 
+static nd_value rotated(nd_call *c, nd_value x, nd_value y, int direction) {
+    bool in_step = x->count > 0 && nd_has_order(ND_SHAPE_OF(x), x->strides, 'c') &&
+                   y->count == x->count && y->rank == x->rank &&
+                   nd_broadcast_with(c, x, y)->count == x->count;
+    if (x->dtype != ND_UINT32 || !in_step) {
+        return rotated_by_maps(c, x, direction > 0 ? y : nd_unary(c, ND_F_NEGATE, y));
+    }
+    nd_value words = nd_reshape(c, x, ND_SHAPE(x->count));
+    nd_value counts = nd_reshape(c, y, ND_SHAPE(x->count));
+    nd_value result = nd_new(c, x->dtype, ND_SHAPE(x->count), NULL);
+    /* The body takes only its width from the type. */
+    nd_run_body(c, &rotate_bits_body, (nd_body_work){ND_FLOAT32, x->count, 4},
+                &(rotation_settings){direction}, ND_OPERANDS(words, counts), ND_OPERANDS(result));
+    return nd_reshape(c, result, ND_SHAPE_OF(x));
+}
+
+static nd_value rotated_left(nd_call *c, nd_value x, nd_value y) {
+    return rotated(c, x, y, 1);
+}
+
 static nd_value rotated_right(nd_call *c, nd_value x, nd_value y) {
-    return rotated_left(c, x, nd_unary(c, ND_F_NEGATE, y));
+    return rotated(c, x, y, -1);
 }
 
 #define FORMULA(name) (&(const operation){.formula = ND_F_##name})

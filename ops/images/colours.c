@@ -1,6 +1,13 @@
 /* Colour spaces, and adjustments of an image's colours. */
+#include "libnd4j/bodies.h"
 #include "ops/arguments.h"
 #include "ops/reduce/statistics.h"
+#include "ops/shape/sizes.h"
+
+#define ND_BODY_FILE "loops/bodies/colour_mix.h"
+#include "loops/bodies/instances.h"
+
+ND_BODY(colour_mix, colour_matrix);
 
 enum {
     COLOURS = 3
@@ -49,11 +56,6 @@ static bool returned_empty(nd_call *c) {
 
 /* ---- Linear spaces ---- */
 
-typedef struct colour_matrix {
-    int row_count; /* 1 or 3 */
-    double rows[COLOURS][COLOURS];
-} colour_matrix;
-
 static nd_value weigh_colours(nd_call *c, colours image, const double *weights) {
     nd_value sum = nd_mul(c, image.channel[0], nd_real(c, weights[0]));
     for (int i = 1; i < COLOURS; i++) {
@@ -62,9 +64,26 @@ static nd_value weigh_colours(nd_call *c, colours image, const double *weights) 
     return sum;
 }
 
+/* Where a pixel's channels are neighbours, maps would go through the image once for each. */
+static nd_value mix_pixels(nd_call *c, const colour_matrix *matrix) {
+    nd_value image = c->in[0];
+    int64_t count = image->count / COLOURS;
+    nd_value pixels = nd_reshape(c, nd_as_real(c, image), ND_SHAPE(count, COLOURS));
+    nd_value mixed = nd_new(c, pixels->dtype, ND_SHAPE(count, matrix->row_count), NULL);
+    nd_run_body(c, &colour_mix_body, (nd_body_work){pixels->dtype, count, 20}, matrix,
+                ND_OPERANDS(pixels), ND_OPERANDS(mixed));
+    nd_sizes sizes = nd_sizes_of(c, image);
+    sizes.shape[image->rank - 1] = matrix->row_count;
+    return nd_cast(c, nd_reshape(c, mixed, ND_SHAPE_OF(&sizes)), image->dtype);
+}
+
 static void convert_linearly(nd_call *c) {
     const colour_matrix *matrix = c->op->data;
-    if (matrix->row_count == 1) {
+    nd_value input = c->in[0];
+    if (input->count > 0 && channel_axis(c) == input->rank - 1 &&
+        nd_has_order(ND_SHAPE_OF(input), input->strides, 'c')) {
+        nd_return(c, mix_pixels(c, matrix));
+    } else if (matrix->row_count == 1) {
         nd_return(c,
                   nd_cast(c, weigh_colours(c, read_colours(c), matrix->rows[0]), c->in[0]->dtype));
     } else if (!returned_empty(c)) {

@@ -69,19 +69,20 @@ static int64_t pick_boxes(nd_call *c, int64_t most, int32_t *picks) {
     const float *scores = nd_read(c, ranked.values, ND_FLOAT32);
     const int32_t *order = nd_read(c, ranked.indices, ND_INT32);
     int64_t width = rules->given_overlaps ? count : 4;
-    const double *rows = nd_read(c, nd_input_of_shape(c, 0, ND_SHAPE(count, width)), ND_FLOAT64);
+    const void *rows = nd_read(c, nd_input_of_shape(c, 0, ND_SHAPE(count, width)),
+                               rules->given_overlaps ? ND_FLOAT32 : ND_FLOAT64);
     box *boxes = nd_scratch(c, (size_t)most, sizeof(box));
     int64_t picked = 0;
     for (int64_t rank = 0; rank < count && picked < most; rank++) {
-        const double *row = rows + order[rank] * width;
+        int64_t row = order[rank] * width;
         bool passes =
             scores[rank] > least_score || (rules->passes_threshold && scores[rank] == least_score);
         if (!rules->given_overlaps) {
-            boxes[picked] = box_of(row);
+            boxes[picked] = box_of((const double *)rows + row);
         }
         for (int64_t earlier = picked - 1; earlier >= 0 && passes; earlier--) {
             float overlap = (float)(rules->given_overlaps
-                                        ? row[picks[earlier]]
+                                        ? ((const float *)rows)[row + picks[earlier]]
                                         : intersection_over_union(&boxes[picked], &boxes[earlier]));
             passes = !(rules->passes_threshold ? overlap > most_overlap : overlap >= most_overlap);
         }

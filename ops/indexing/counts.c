@@ -1,8 +1,16 @@
 /* Ops that count how often each value, pair or range of values occurs. */
+#include "libnd4j/bodies.h"
 #include "ops/indexing/indices.h"
 #include "ops/type_codes.h"
 
+#define ND_BODY_FILE "loops/bodies/histogram.h"
+#define ND_BODY_INTEGERS
+#include "loops/bodies/instances.h"
+
 #include <math.h>
+
+ND_NUMBER_BODY(histogram_bin, histogram_settings);
+ND_CPU_NUMBER_BODY(histogram_piece, histogram_settings, .updates = true);
 
 /* The weights at an input, of one element or in the shape of the indices. Without any they are 1.
  */
@@ -55,16 +63,27 @@ ND_OP(confusion_matrix,
       .inputs = "labels predictions [weights]", .outputs = "matrix", .integers = "[class_count]",
       .dtypes = "[dtype]");
 
-/* Values outside the range count in the nearest bin, and NaN in none. */
 static void return_histogram(nd_call *c, nd_value x, nd_value low, nd_value high, int64_t bins) {
     nd_require(c, bins >= 1 && bins <= ND_MAX_COUNT,
                "bin_count is %" PRId64 ", expected at least 1", bins);
-    nd_value width = nd_div(c, nd_sub(c, high, low), nd_integer(c, bins));
-    nd_value bin = nd_div(c, nd_sub(c, x, low), width);
-    bin = nd_cast(c, bin, bins <= INT32_MAX ? ND_INT32 : ND_INT64);
-    bin = nd_map(c, ND_F_CLAMP, bin, nd_integer(c, 0), nd_integer(c, bins - 1));
-    bin = nd_where(c, nd_unary(c, ND_F_IS_NAN, x), nd_integer(c, -1), bin);
-    nd_return(c, nd_count_indices(c, bin, bins));
+    x = nd_cast(c, x, nd_compute_type(x->dtype));
+    low = nd_cast(c, low, ND_FLOAT64);
+    nd_value width = nd_div(c, nd_sub(c, nd_cast(c, high, ND_FLOAT64), low), nd_integer(c, bins));
+    nd_operands inputs = ND_OPERANDS(x, low, width);
+    histogram_settings settings = {bins};
+    if (c->device == ND_CPU && bins <= HISTOGRAM_PIECE / 4) {
+        int64_t pieces = nd_divide_up(x->count, HISTOGRAM_PIECE);
+        nd_value counts = nd_new(c, ND_INT64, ND_SHAPE(pieces, bins), NULL);
+        nd_run_body(c, &histogram_piece_body,
+                    (nd_body_work){x->dtype, pieces, 20.0 * HISTOGRAM_PIECE}, &settings, inputs,
+                    ND_OPERANDS(counts));
+        nd_return(c, nd_squeeze(c, nd_sum(c, counts, ND_AXIS(0)), ND_AXIS(0)));
+        return;
+    }
+    nd_value chosen = nd_new(c, ND_INT64, ND_SHAPE(x->count), NULL);
+    nd_run_body(c, &histogram_bin_body, (nd_body_work){x->dtype, x->count, 20}, &settings, inputs,
+                ND_OPERANDS(chosen));
+    nd_return(c, nd_count_indices(c, chosen, bins));
 }
 
 static nd_value finite_extreme(nd_call *c, nd_reducer reducer, nd_value x) {
@@ -80,8 +99,7 @@ static void histogram(nd_call *c) {
     nd_value x = nd_vector_of(c, c->in[0]);
     nd_value low = finite_extreme(c, ND_MINIMUM, x);
     nd_value high = finite_extreme(c, ND_MAXIMUM, x);
-    return_histogram(c, x, nd_cast(c, low, ND_FLOAT64), nd_cast(c, high, ND_FLOAT64),
-                     nd_integer_argument(c, 0));
+    return_histogram(c, x, low, high, nd_integer_argument(c, 0));
 }
 ND_OP(histogram,
       .summary = "Counts values in equal bins from the least finite value to the greatest.",
@@ -93,8 +111,8 @@ static void histogram_fixed_width(nd_call *c) {
     const double *range = nd_read(c, c->in[1], ND_FLOAT64);
     nd_require(c, c->inferring || (range[0] < range[1] && isfinite(range[1] - range[0])),
                "range is from %g to %g, but must rise and be finite", range[0], range[1]);
-    return_histogram(c, nd_cast(c, nd_vector_of(c, c->in[0]), ND_FLOAT64), nd_real(c, range[0]),
-                     nd_real(c, range[1]), nd_input_or_integer(c, 2, 0, 100));
+    return_histogram(c, nd_vector_of(c, c->in[0]), nd_real(c, range[0]), nd_real(c, range[1]),
+                     nd_input_or_integer(c, 2, 0, 100));
 }
 ND_OP(histogram_fixed_width,
       .summary = "Counts values in equal bins of a range, 100 by default. The end bins are open.",

@@ -1,9 +1,15 @@
 /* Running sums and products, and their gradients. */
+#include "libnd4j/bodies.h"
 #include "libnd4j/scan.h"
 #include "ops/arguments.h"
 #include "ops/indexing/lines.h"
 
+#define ND_BODY_FILE "loops/bodies/product_gradient.h"
+#include "loops/bodies/instances.h"
+
 #include <string.h>
+
+ND_BODY(product_gradient, product_gradient_settings);
 
 static nd_scan_mode mode_of(nd_call *c, nd_reducer reducer) {
     return (nd_scan_mode){reducer, nd_integer_argument(c, 0) != 0, nd_integer_argument(c, 1) != 0};
@@ -58,21 +64,22 @@ static nd_value sum_backwards(nd_call *c, nd_value lines, nd_scan_mode forward) 
     return scan_lines(c, lines, (nd_scan_mode){ND_SUM, forward.exclusive, !forward.reverse});
 }
 
-/* Dividing a product by a factor fails at a zero. The first zero of a line takes the products with
- * 1 in its place, and nothing after it changes any product. */
 static nd_value product_gradient(nd_call *c, nd_value x, nd_value gradient, nd_scan_mode mode) {
-    x = nd_cast(c, x, ND_FLOAT64);
-    nd_value zero = nd_integer(c, 0);
-    nd_value one = nd_integer(c, 1);
-    nd_value is_zero = nd_equal(c, x, zero);
-    nd_value zeros = scan_lines(c, nd_cast(c, is_zero, ND_INT64),
-                                (nd_scan_mode){.reducer = ND_SUM, .reverse = mode.reverse});
-    nd_value is_first = nd_binary(c, ND_F_AND, is_zero, nd_equal(c, zeros, one));
-    nd_value before = sum_backwards(c, nd_mul(c, gradient, scan_lines(c, x, mode)), mode);
-    nd_value without = scan_lines(c, nd_where(c, is_first, one, x), mode);
-    nd_value at_first = sum_backwards(c, nd_mul(c, gradient, without), mode);
-    return nd_where(c, nd_equal(c, zeros, zero), nd_div(c, before, x),
-                    nd_where(c, is_first, at_first, zero));
+    if (x->count == 0) {
+        return x;
+    }
+    nd_dtype dtype = nd_is_float(x->dtype) ? nd_compute_type(x->dtype) : ND_FLOAT64;
+    dtype = nd_promote(dtype, gradient->dtype);
+    int64_t length = x->shape[x->rank - 1];
+    int64_t lines = x->count / length;
+    nd_value factors = nd_reshape(c, nd_cast(c, x, dtype), ND_SHAPE(lines, length));
+    gradient = nd_reshape(c, nd_cast(c, gradient, dtype), ND_SHAPE(lines, length));
+    nd_value result = nd_new(c, dtype, ND_SHAPE(lines, length), NULL);
+    nd_value products = nd_new(c, ND_FLOAT64, ND_SHAPE(lines, length), NULL);
+    nd_run_body(c, &product_gradient_body, (nd_body_work){dtype, lines, 20.0 * (double)length},
+                &(product_gradient_settings){mode.exclusive, mode.reverse},
+                ND_OPERANDS(factors, gradient), ND_OPERANDS(result, products));
+    return nd_reshape(c, result, ND_SHAPE_OF(x));
 }
 
 static void accumulate_backwards(nd_call *c, nd_reducer reducer) {

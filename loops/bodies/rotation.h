@@ -1,0 +1,20 @@
+/* Rotates the bits of unsigned integers as wide as T, which maps would have to widen.
+ *
+ *   in[0]    [count]: the integers
+ *   in[1]    [count]: by how many bits
+ *   out[0]   [count] */
+#ifndef ND_LOOPS_BODIES_ROTATION_H
+#define ND_LOOPS_BODIES_ROTATION_H
+
+typedef struct rotation_settings {
+    int64_t direction; /* 1 is left, and -1 right */
+} rotation_settings;
+#endif
+
+ND_INLINE void F(rotate_bits)(const nd_body_tensor *in, const nd_body_tensor *out,
+                              const rotation_settings *settings, int64_t index) {
+    UNSIGNED bits = ND_AT(UNSIGNED, in[0], index);
+    UNSIGNED count = ND_AT(UNSIGNED, in[1], index) * (UNSIGNED)settings->direction;
+    ND_AT(UNSIGNED, out[0], index) =
+        (bits << (count & (WIDTH - 1))) | (bits >> ((0 - count) & (WIDTH - 1)));
+}
