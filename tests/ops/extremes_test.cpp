@@ -54,7 +54,7 @@ TEST(Extremes, AreTheFirstNanOrElseTheFirstOfEquals) {
             value = random() % (shape[1] / 2 + 2) == 0 ? NAN : value;
         }
         expect_first_extremes(ND_FLOAT32, shape, values);
-        expect_first_extremes(ND_FLOAT64, shape, std::vector<double>(values.size(), -INFINITY));
+        expect_first_extremes(ND_FLOAT64, shape, std::vector<double>(values.size(), -HUGE_VAL));
     }
 }
 

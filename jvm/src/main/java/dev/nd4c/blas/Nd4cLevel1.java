@@ -1,18 +1,23 @@
 package dev.nd4c.blas;
 
 import dev.nd4c.array.Nd4cArray;
+import dev.nd4c.exec.Call;
+import dev.nd4c.exec.Kind;
+import dev.nd4c.exec.NativeOp;
 import java.util.Arrays;
 import org.nd4j.linalg.api.blas.Level1;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.impl.reduce3.Dot;
-import org.nd4j.linalg.api.ops.impl.transforms.pairwise.arithmetic.Axpy;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.NDArrayIndex;
-import org.nd4j.linalg.ops.transforms.Transforms;
 
 /** Vector routines, as ops. An array of any shape counts as the vector of its elements. */
 public final class Nd4cLevel1 implements Level1 {
+    private static final NativeOp AXPY = Kind.PAIRWISE.op(10);
+    private static final NativeOp GREATEST_MAGNITUDE = Kind.INDEXREDUCE.op(2);
+    private static final NativeOp LEAST_MAGNITUDE = Kind.INDEXREDUCE.op(3);
+
     @Override
     public double dot(long count, double unused, INDArray x, INDArray y) {
         return Nd4j.exec(new Dot(head("dot", count, x), head("dot", count, y))).getDouble(0);
@@ -41,7 +46,7 @@ public final class Nd4cLevel1 implements Level1 {
 
     @Override
     public int iamax(INDArray x) {
-        return Nd4j.argMax(Transforms.abs(x, true)).getInt(0);
+        return search(GREATEST_MAGNITUDE, x);
     }
 
     @Override
@@ -56,7 +61,7 @@ public final class Nd4cLevel1 implements Level1 {
 
     @Override
     public int iamin(INDArray x) {
-        return Nd4j.argMin(Transforms.abs(x, true)).getInt(0);
+        return search(LEAST_MAGNITUDE, x);
     }
 
     @Override
@@ -81,7 +86,7 @@ public final class Nd4cLevel1 implements Level1 {
     @Override
     public void axpy(long count, double alpha, INDArray x, INDArray y) {
         INDArray sum = head("axpy", count, y);
-        Nd4j.exec(new Axpy(head("axpy", count, x), sum, sum, alpha));
+        Call.of(AXPY).input(head("axpy", count, x)).input(sum).real(alpha).output(sum).run();
     }
 
     @Override
@@ -118,6 +123,10 @@ public final class Nd4cLevel1 implements Level1 {
     @Override
     public boolean supportsDataBufferL1Ops() {
         return true;
+    }
+
+    private static int search(NativeOp op, INDArray x) {
+        return Call.of(op).input(x).run()[0].getInt(0);
     }
 
     private static INDArray vector(long count, DataBuffer buffer, int first, int step) {
