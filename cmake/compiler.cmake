@@ -21,6 +21,9 @@ endif()
 
 add_compile_options(-Wall -Wextra $<$<BOOL:${ND4C_WERROR}>:-Werror>)
 
+# A simd pragma is a hint: the same loop is made for types and formulas that cannot vectorise.
+add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
+
 # Without contraction, a fused chain gives the same bits as its calls made one by one. The other
 # two flags let loops with square roots and comparisons vectorise, and change no result.
 add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math)

@@ -83,7 +83,7 @@ static nd_status run(const nd_launch *launch) {
     void *handle = NULL;
     ND_TRY(nd_cudnn_load());
     ND_TRY(nd_handle_acquire(&nd_cudnn_handles, launch->device, &handle));
-    descriptors parts = {NULL};
+    descriptors parts = {0};
     nd_status status = describe(launch, &parts);
     if (status == ND_OK) {
         status = pool(launch, &parts, handle);

@@ -12,10 +12,6 @@
 #define ND_ISA baseline
 #endif
 
-#ifdef __clang__
-#pragma clang diagnostic ignored "-Wpass-failed" /* a formula that calls libm stays scalar */
-#endif
-
 #define UNUSED __attribute__((unused))
 
 #include "loops/cpu/contests.h"
