@@ -20,7 +20,7 @@ ND_INLINE int64_t histogram_bin_of(double value, double start, double width, int
     if (place >= 0 && place < (double)bins) {
         return (int64_t)place;
     }
-    if (nd_is_nan_float64(value)) {
+    if (isnan(value)) {
         return -1;
     }
     return place > 0 ? bins - 1 : 0;
