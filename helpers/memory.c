@@ -51,6 +51,7 @@ typedef struct pool {
 
 static pool pools[ND_MAX_DEVICES];
 static size_t host_size;
+static void (*_Atomic relieve_host)(void);
 
 __attribute__((constructor)) static void start_pools(void) {
     host_size = nd_system_memory_size("/sys/fs/cgroup");
@@ -77,6 +78,10 @@ size_t nd_memory_limit(nd_device device) {
     size_t size = device == ND_CPU ? host_size : nd_gpu_describe(device)->memory;
     size_t limit = pools[device].limit;
     return limit != 0 && limit < size ? limit : size;
+}
+
+void nd_memory_set_relief(void (*relieve)(void)) {
+    relieve_host = relieve;
 }
 
 static nd_status fail_to_allocate(nd_device device, size_t bytes) {
@@ -178,6 +183,10 @@ nd_status nd_memory_allocate(nd_device device, size_t bytes, void **block) {
     }
     ND_TRY(nd_memory_check_size(device, bytes));
     pool *from = &pools[device];
+    if (device == ND_CPU && from->in_use + bytes > nd_memory_limit(device) / 4 * 3 &&
+        relieve_host != NULL) {
+        relieve_host();
+    }
     pthread_mutex_lock(&from->lock);
     size_class *wanted = class_of(from, bytes);
     nd_status status = take(device, wanted, block);

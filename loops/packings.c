@@ -1,5 +1,6 @@
 /* A storage's packings are a list under one lock. An entry first only counts requests. A kernel
- * holds a reference while it works, so a racing write frees nothing under it. */
+ * holds a reference while it works, so a racing write frees nothing under it. When memory runs
+ * short, the copies that no kernel holds are freed, and their entries count anew. */
 #include "loops/packings.h"
 
 #include "helpers/memory.h"
@@ -35,9 +36,50 @@ struct nd_packing {
     bool claimed; /* some thread has made the copy, or is making it */
     atomic_int references;
     void *_Atomic data;
+    nd_packing *next_claimed;
+    nd_packing **link; /* what points to it among the claimed, or NULL */
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static nd_packing *first_claimed; /* of all storages, while each still has it */
+
+static void unlist(nd_packing *entry) {
+    if (entry->link == NULL) {
+        return;
+    }
+    *entry->link = entry->next_claimed;
+    if (entry->next_claimed != NULL) {
+        entry->next_claimed->link = entry->link;
+    }
+    entry->link = NULL;
+}
+
+static void free_idle_copies(void) {
+    pthread_mutex_lock(&lock);
+    for (nd_packing **link = &first_claimed; *link != NULL;) {
+        nd_packing *entry = *link;
+        if (entry->references > 1) {
+            link = &entry->next_claimed;
+            continue;
+        }
+        unlist(entry);
+        nd_memory_free(ND_CPU, entry->identity.bytes, atomic_exchange(&entry->data, NULL));
+        entry->claimed = false;
+        entry->requests = 0;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+static void claim(nd_packing *entry) {
+    entry->claimed = true;
+    entry->next_claimed = first_claimed;
+    entry->link = &first_claimed;
+    if (first_claimed != NULL) {
+        first_claimed->link = &entry->next_claimed;
+    }
+    first_claimed = entry;
+    nd_memory_set_relief(free_idle_copies);
+}
 
 /* Finds or adds the entry, and says how many bytes the storage's copies take. */
 static nd_packing *find_entry(nd_packings *packings, const identity *wanted, size_t *held) {
@@ -96,7 +138,9 @@ nd_packing *nd_packing_acquire(const nd_tensor *tensor, const nd_packer *packer)
         entry->requests += entry->requests < REQUESTS_BEFORE_PACKING;
         fills = !entry->claimed && entry->requests == REQUESTS_BEFORE_PACKING &&
                 has_room(tensor->packings, held, packer->bytes);
-        entry->claimed |= fills;
+    }
+    if (fills) {
+        claim(entry);
     }
     pthread_mutex_unlock(&lock);
 
@@ -124,6 +168,9 @@ void nd_packing_release(nd_packing *packing) {
 void nd_packings_drop_all(nd_packings *packings) {
     pthread_mutex_lock(&lock);
     nd_packing *entry = atomic_exchange(&packings->first, NULL);
+    for (nd_packing *each = entry; each != NULL; each = each->next) {
+        unlist(each);
+    }
     pthread_mutex_unlock(&lock);
     while (entry != NULL) {
         nd_packing *next = entry->next;

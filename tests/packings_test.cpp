@@ -105,6 +105,17 @@ TEST_P(Packings, GoWithTheirArray) {
     EXPECT_LT(nd_memory_in_use(ND_CPU), unpacked);
 }
 
+TEST_P(Packings, MakeRoomForAnArrayAndThenComeBack) {
+    run_until_packed();
+    constexpr int64_t length = 1 << 20;
+    nd_set_memory_limit(ND_CPU, unpacked + length);
+    void *memory = nullptr;
+    EXPECT_EQ(nd_storage_pin(Array::zeros(ND_INT8, {length}).get()->storage, &memory), ND_OK);
+    nd_set_memory_limit(ND_CPU, 0);
+    EXPECT_EQ(nd_memory_in_use(ND_CPU), unpacked);
+    run_until_packed();
+}
+
 TEST_P(Packings, AreNotMadeOfWeightsThatKeepChanging) {
     for (int step = 0; step < 4; step++) {
         EXPECT_EQ(result_with(weights), result_with(weights));
