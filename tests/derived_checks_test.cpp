@@ -27,6 +27,10 @@ std::string finding(decltype(check_narrow) check, const nd_op &op, const std::st
     return list.lines[0];
 }
 
+bool check_unrecorded(const op_case *seed, const nd_op *op, findings *list) {
+    return check_damaged(seed, op, nullptr, list);
+}
+
 TEST(DerivedChecks, FindAGradientThatIsSlightlyWrong) {
     EXPECT_PRED_FORMAT2(IsSubstring, "output 0 gives a slope of",
                         finding(check_gradients, faulty_gradient, R"("in": [[5], [5]])"));
@@ -39,12 +43,12 @@ TEST(DerivedChecks, FindStepsThatAreRoundedOneByOne) {
 
 TEST(DerivedChecks, FindAnErrorWithoutTheOpsName) {
     EXPECT_PRED_FORMAT2(IsSubstring, "integer 0 as -9223372036854775808: the error does not start",
-                        finding(check_damaged, faulty_error, R"("in": [[5]], "i": [0])"));
+                        finding(check_unrecorded, faulty_error, R"("in": [[5]], "i": [0])"));
 }
 
 TEST(DerivedChecksDeathTest, NameTheCallThatCrashes) {
     GTEST_FLAG_SET(death_test_style, "threadsafe");
-    EXPECT_DEATH(finding(check_damaged, faulty_crash, R"("in": [[5]], "i": [3])"),
+    EXPECT_DEATH(finding(check_unrecorded, faulty_crash, R"("in": [[5]], "i": [3])"),
                  "a crash in trusting with integer 0 as -1");
 }
 

@@ -3,7 +3,9 @@
 #include "damaged.h"
 
 #include "case_edits.h"
+#include "compare.h"
 #include "damages.h"
+#include "recording.h"
 #include "trial.h"
 #include "watchdog.h"
 
@@ -19,6 +21,8 @@ enum {
 
 typedef struct inquiry {
     const nd_op *op;
+    const op_case *seed; /* with the outputs that it gives */
+    FILE *record;
     findings *list;
 } inquiry;
 
@@ -36,6 +40,21 @@ static bool names_op_once(const char *error, const nd_op *op) {
     return skip_label(&error, name) && !skip_label(&error, name);
 }
 
+static int64_t count_elements(const tensor *list, int count) {
+    int64_t total = 0;
+    for (int index = 0; index < count; index++) {
+        total += list[index].count;
+    }
+    return total;
+}
+
+/* An input that serves as the output changes nothing about the result. */
+static void check_in_place(const op_case *seed, const outcome *got, findings *faults) {
+    if (tensors_agree(&seed->outputs[0], &got->outputs[0])) {
+        compare_output(0, &seed->outputs[0], &got->outputs[0], faults);
+    }
+}
+
 static void judge(void *context, const op_case *call, const char *damage) {
     const inquiry *asked = context;
     char title[FINDING_SIZE];
@@ -48,24 +67,24 @@ static void judge(void *context, const op_case *call, const char *damage) {
     if (got.status != ND_OK && !names_op_once(got.error, asked->op)) {
         found(&faults, "the error does not start with the op's name, once: %s", got.error);
     }
+    if (got.status == ND_OK && call->aliases != NULL) {
+        check_in_place(asked->seed, &got, &faults);
+    }
     if (watchdog_peak_memory() > peak + OTHER_MEMORY) {
         found(&faults, "the process grew by %zu bytes", watchdog_peak_memory() - peak);
     }
     if (faults.count > 0) {
         found(asked->list, "%s: %s", damage, faults.lines[0]);
     }
+    /* Whether memory runs out depends on the limit that is set here. */
+    if (asked->record != NULL && got.status != ND_OUT_OF_MEMORY &&
+        count_elements(got.outputs, got.count) <= MOST_ELEMENTS) {
+        recording_add(asked->record, call, &got, title);
+    }
     outcome_free(&got);
 }
 
-static int64_t count_elements(const tensor *list, int count) {
-    int64_t total = 0;
-    for (int index = 0; index < count; index++) {
-        total += list[index].count;
-    }
-    return total;
-}
-
-bool check_damaged(const op_case *seed, const nd_op *op, findings *list) {
+bool check_damaged(const op_case *seed, const nd_op *op, FILE *record, findings *list) {
     if (count_elements(seed->inputs, seed->input_count) > MOST_ELEMENTS ||
         count_elements(seed->outputs, seed->output_count) > MOST_ELEMENTS) {
         return false;
@@ -79,7 +98,7 @@ bool check_damaged(const op_case *seed, const nd_op *op, findings *list) {
         op_case complete = case_copy(seed);
         case_set_outputs(&complete, sound.outputs, sound.count);
         nd_set_memory_limit(device, nd_memory_in_use(device) + ARRAY_MEMORY);
-        damages_visit(&complete, judge, &(inquiry){op, list});
+        damages_visit(&complete, judge, &(inquiry){op, &complete, record, list});
         nd_set_memory_limit(device, 0);
         case_free(&complete);
     }

@@ -1,6 +1,7 @@
 /* Changes one array, argument or count of a call at a time. */
 #include "damages.h"
 
+#include "allocate.h"
 #include "case_edits.h"
 
 #include <inttypes.h>
@@ -189,6 +190,19 @@ static void damage_array(damager *state, target chosen) {
     }
 }
 
+/* The first output is one of the inputs, whatever that one's type and shape. */
+static void alias_output(damager *state, int input) {
+    op_case *call = &state->call;
+    call->aliases = allocate((size_t)call->output_count, sizeof(int));
+    for (int output = 0; output < call->output_count; output++) {
+        call->aliases[output] = output == 0 ? input : NO_ALIAS;
+    }
+    tensor_free(&call->outputs[0]);
+    call->outputs[0] = tensor_copy(&call->inputs[input]);
+    call->given_outputs = true;
+    offer(state, "input %d as output 0", input);
+}
+
 /* ---- Values ---- */
 
 enum {
@@ -312,6 +326,9 @@ void damages_visit(const op_case *seed, damage_visitor *visit, void *context) {
     for (int input = 0; input < seed->input_count && input < MOST_ARRAYS; input++) {
         damage_array(&state, (target){.index = input});
         damage_values(&state, input);
+        if (seed->output_count > 0) {
+            alias_output(&state, input);
+        }
     }
     if (seed->input_count > 1) {
         damage_array(&state, (target){.index = EVERY_ARRAY});

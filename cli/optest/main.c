@@ -29,6 +29,7 @@ typedef struct runner {
     options chosen;
     json_t *known;
     json_t *coverage;
+    FILE *record;
     report results;
     int matched; /* the cases so far that the filters let through, over all shards */
 } runner;
@@ -44,17 +45,26 @@ static bool is_selected(runner *state, place where, const op_case *call) {
     return state->matched++ % chosen->shard_count == chosen->shard - 1;
 }
 
+static bool check_derived(const runner *state, const op_case *seed, const nd_op *op,
+                          findings *list) {
+    switch (state->chosen.check) {
+    case MODE_GRADIENTS:
+        return check_gradients(seed, op, list);
+    case MODE_NARROW:
+        return check_narrow(seed, op, list);
+    default:
+        return check_damaged(seed, op, state->record, list);
+    }
+}
+
 /* What print_variable and its like write in each derived call would bury the report. */
-static bool check_quietly(mode check, const op_case *seed, const nd_op *op, findings *list) {
-    static bool (*const checks[])(const op_case *, const nd_op *,
-                                  findings *) = {[MODE_GRADIENTS] = check_gradients,
-                                                 [MODE_NARROW] = check_narrow,
-                                                 [MODE_DAMAGED] = check_damaged};
+static bool check_quietly(const runner *state, const op_case *seed, const nd_op *op,
+                          findings *list) {
     fflush(stdout);
     int report_file = dup(STDOUT_FILENO);
     int nowhere = open(NOWHERE, O_WRONLY);
     dup2(nowhere, STDOUT_FILENO);
-    bool checked = checks[check](seed, op, list);
+    bool checked = check_derived(state, seed, op, list);
     fflush(stdout);
     dup2(report_file, STDOUT_FILENO);
     close(nowhere);
@@ -66,7 +76,7 @@ static bool check_quietly(mode check, const op_case *seed, const nd_op *op, find
 static bool check_case(runner *state, op_case *call, const nd_op *op, json_t *difference,
                        findings *list) {
     if (state->chosen.check != MODE_REPLAY) {
-        return check_quietly(state->chosen.check, call, op, list);
+        return check_quietly(state, call, op, list);
     }
     if (known_derive(difference, call, op, list)) {
         state->results.corrected += difference != NULL;
@@ -147,6 +157,17 @@ static bool run_files(runner *state) {
     return intact;
 }
 
+static bool record_files(runner *state) {
+    state->record = fopen(state->chosen.record, "w");
+    bool intact = state->record != NULL && run_files(state);
+    bool written = state->record != NULL && ferror(state->record) == 0;
+    if (state->record == NULL || fclose(state->record) != 0 || !written) {
+        fprintf(stderr, "nd4c-optest: cannot write %s\n", state->chosen.record);
+        return false;
+    }
+    return intact;
+}
+
 static bool choose_device(const char *name) {
     nd_device device = ND_CPU;
     if ((name != NULL && nd_set_device(name) != ND_OK) || nd_get_device(&device) != ND_OK) {
@@ -179,7 +200,7 @@ static int run(runner *state) {
         return EXIT_TROUBLE;
     }
     nd_set_precision(ND_PRECISION_STRICT);
-    bool intact = run_files(state);
+    bool intact = chosen->record != NULL ? record_files(state) : run_files(state);
     if (chosen->every_op) {
         coverage_report(state->coverage, chosen->check == MODE_GRADIENTS ? is_gradient : is_any_op,
                         &state->results);

@@ -20,6 +20,7 @@ void options_print_help(void) {
           "  --gradients     check gradient ops against finite differences, near each case\n"
           "  --narrow        check each case in float16 and bfloat16 against float32\n"
           "  --damaged       check that each case, damaged, gives a result or a clear error\n"
+          "  --record FILE   write the calls of --damaged, and what they gave, as a case file\n"
           "  --per-op N      stop after N cases of each op\n"
           "  --every-op      fail for each op that --gradients or --damaged has no case for\n"
           "  --known FILE    correct the cases that FILE lists as wrongly recorded\n"
@@ -69,6 +70,9 @@ static bool take_option(int letter, options *chosen) {
     case 'k':
         chosen->known = text;
         return true;
+    case 'r':
+        chosen->record = text;
+        return true;
     case 'f':
         options_free(chosen);
         chosen->filtered = regcomp(&chosen->filter, text, REG_EXTENDED | REG_NOSUB) == 0;
@@ -115,15 +119,23 @@ static bool take_option(int letter, options *chosen) {
 }
 
 bool options_parse(int count, char **words, options *chosen) {
-    static const struct option known[] = {
-        {"device", required_argument, NULL, 'd'}, {"known", required_argument, NULL, 'k'},
-        {"filter", required_argument, NULL, 'f'}, {"line", required_argument, NULL, 'l'},
-        {"shard", required_argument, NULL, 's'},  {"existing", no_argument, NULL, 'e'},
-        {"variations", no_argument, NULL, 'a'},   {"gradients", no_argument, NULL, 'G'},
-        {"narrow", no_argument, NULL, 'N'},       {"damaged", no_argument, NULL, 'D'},
-        {"per-op", required_argument, NULL, 'p'}, {"every-op", no_argument, NULL, 'o'},
-        {"summary", no_argument, NULL, 'u'},      {"verbose", no_argument, NULL, 'v'},
-        {"help", no_argument, NULL, 'h'},         {0}};
+    static const struct option known[] = {{"device", required_argument, NULL, 'd'},
+                                          {"known", required_argument, NULL, 'k'},
+                                          {"filter", required_argument, NULL, 'f'},
+                                          {"line", required_argument, NULL, 'l'},
+                                          {"shard", required_argument, NULL, 's'},
+                                          {"existing", no_argument, NULL, 'e'},
+                                          {"variations", no_argument, NULL, 'a'},
+                                          {"gradients", no_argument, NULL, 'G'},
+                                          {"narrow", no_argument, NULL, 'N'},
+                                          {"damaged", no_argument, NULL, 'D'},
+                                          {"per-op", required_argument, NULL, 'p'},
+                                          {"every-op", no_argument, NULL, 'o'},
+                                          {"summary", no_argument, NULL, 'u'},
+                                          {"verbose", no_argument, NULL, 'v'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {"record", required_argument, NULL, 'r'},
+                                          {0}};
     *chosen = (options){.shard = 1, .shard_count = 1};
     int letter = 0;
     while ((letter = getopt_long(count, words, "h", known, NULL)) != -1) {
@@ -133,6 +145,10 @@ bool options_parse(int count, char **words, options *chosen) {
     }
     if (chosen->every_op && chosen->check != MODE_GRADIENTS && chosen->check != MODE_DAMAGED) {
         fputs("nd4c-optest: --every-op goes with --gradients or --damaged\n", stderr);
+        return false;
+    }
+    if (chosen->record != NULL && chosen->check != MODE_DAMAGED) {
+        fputs("nd4c-optest: --record goes with --damaged\n", stderr);
         return false;
     }
     chosen->files = words + optind;

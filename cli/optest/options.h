@@ -18,6 +18,7 @@ typedef struct options {
     bool every_op;
     const char *device;
     const char *known;
+    const char *record;
     bool filtered;
     regex_t filter;
     int line; /* 0 for every line */

@@ -243,7 +243,8 @@ tensor *trial_compute(const op_case *call, const nd_op *op, const trial *plan, f
 }
 
 outcome trial_attempt(const op_case *call, const nd_op *op, findings *list) {
-    trial plan = {.outputs = call->given_outputs ? OUTPUTS_GIVEN : OUTPUTS_OWN};
+    trial plan = {.outputs = call->given_outputs ? OUTPUTS_GIVEN : OUTPUTS_OWN,
+                  .aliases = call->aliases};
     stage scene;
     outcome got = {.status = stage_create(call, &plan, &scene)};
     bool staged = got.status == ND_OK;
