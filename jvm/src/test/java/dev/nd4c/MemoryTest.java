@@ -8,11 +8,15 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.nd4c.jni.Native;
 import dev.nd4c.memory.Reclaimer;
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.memory.MemoryWorkspace;
+import org.nd4j.linalg.api.memory.conf.WorkspaceConfiguration;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.exception.ND4JIllegalStateException;
 import org.nd4j.linalg.factory.Nd4j;
@@ -44,6 +48,35 @@ class MemoryTest {
             assertTrue(Native.textInUse() <= LIMIT + BYTES);
         }
         assertMeetsTheLimit(text::dup);
+    }
+
+    @Test
+    void theRiseAndFallOfAWorkspaceCausesNoCollection() {
+        Reclaimer.setLimit(0);
+        try {
+            fillWorkspace();
+            long before = fullCollections();
+            fillWorkspace();
+            assertEquals(before, fullCollections());
+        } finally {
+            Reclaimer.setLimit(LIMIT);
+        }
+    }
+
+    private static void fillWorkspace() {
+        try (MemoryWorkspace scope = Nd4j.getWorkspaceManager().getAndActivateWorkspace(
+                WorkspaceConfiguration.builder().build(), "rising")) {
+            for (long bytes = 0; bytes < LIMIT + LIMIT / 4; bytes += BYTES) {
+                assertTrue(Nd4j.create(DataType.INT8, BYTES).putScalar(0, 1).isAttached());
+            }
+            assertTrue(scope.isScopeActive());
+        }
+    }
+
+    private static long fullCollections() {
+        return ManagementFactory.getGarbageCollectorMXBeans().stream()
+                .filter(collector -> collector.getName().matches(".*(Old|MarkSweep).*"))
+                .mapToLong(GarbageCollectorMXBean::getCollectionCount).sum();
     }
 
     @Test

@@ -13,8 +13,9 @@ import org.nd4j.linalg.exception.ND4JIllegalStateException;
  * Releases the storages that became unreachable, and keeps the total within the user's limit.
  *
  * <p>The Java heap does not feel native memory, so this class asks for a collection when the
- * runtime's use has grown by half since the last one, or when the limit is in the way. A program
- * that closes its arrays or uses workspaces never causes one.
+ * runtime's use has grown by half, or when the limit is in the way. Growth counts from the lowest
+ * use since the last collection only while unclosed arrays pile up. Otherwise it counts from the
+ * most that a collection has left, so a training step's rise and fall causes none.
  */
 public final class Reclaimer {
     private static final long LEAST_GROWTH = 512L << 20;
@@ -28,7 +29,11 @@ public final class Reclaimer {
     private static final AtomicLong RESERVED = new AtomicLong();
 
     private static volatile long limit = configuredLimit();
-    private static volatile long collectAbove = LEAST_GROWTH;
+    /** The bytes of the storages that only a collection may release. */
+    private static volatile long leased;
+    private static volatile long leastLeased;
+    private static volatile long leastInUse;
+    private static volatile long mostLeft;
     /** Spares a program without strings the native call that counts their bytes. */
     private static volatile boolean holdsText;
     /** Only paces the checks, so lost updates do no harm. */
@@ -105,6 +110,7 @@ public final class Reclaimer {
             lease.next = LEASES.next;
             LEASES.next.previous = lease;
             LEASES.next = lease;
+            leased += lease.bytes;
         }
         return lease;
     }
@@ -140,17 +146,16 @@ public final class Reclaimer {
     }
 
     private static void relievePressure() {
-        if (Native.memoryInUse() + text() > collectAbove) {
-            collect();
-            collectAbove = nextCollection();
-        } else {
-            collectAbove = Math.min(collectAbove, nextCollection());
-        }
-    }
-
-    private static long nextCollection() {
         long inUse = Native.memoryInUse() + text();
-        return inUse + Math.max(LEAST_GROWTH, inUse / 2);
+        leastInUse = Math.min(leastInUse, inUse);
+        leastLeased = Math.min(leastLeased, leased);
+        long start = leased - leastLeased > LEAST_GROWTH ? leastInUse : mostLeft;
+        if (inUse - start > Math.max(LEAST_GROWTH, start / 2)) {
+            collect();
+            leastInUse = Native.memoryInUse() + text();
+            leastLeased = leased;
+            mostLeft = Math.max(mostLeft, leastInUse);
+        }
     }
 
     /** Collects, then waits for the JVM's reference thread to stop reporting storages. */
@@ -206,6 +211,7 @@ public final class Reclaimer {
                 next.previous = previous;
                 previous = null;
                 next = null;
+                leased -= bytes;
             }
             if (ofWindow) {
                 Native.windowEnd(handle);
