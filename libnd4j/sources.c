@@ -86,14 +86,11 @@ const void *nd_read(nd_call *c, nd_value x, nd_dtype dtype) {
     if (x->count == 0) {
         return nd_scratch(c, 1, nd_dtype_size(dtype));
     }
-    /* What is on the host already, or nowhere, is put in order there. A small part of an array on a
-     * GPU is cut out there, to spare fetching the rest. */
     const nd_storage *source = x->storage;
-    bool on_host = source == NULL || (source->maker == NULL && source->writers == 0 &&
-                                      (source->current & (1U << ND_CPU)) != 0);
-    bool is_part = !on_host && c->device != ND_CPU && !nd_array_is_whole(x);
-    if (source == NULL || is_part || x->dtype != dtype ||
-        !nd_has_order(ND_SHAPE_OF(x), x->strides, 'c')) {
+    if (source == NULL || x->dtype != dtype || !nd_has_order(ND_SHAPE_OF(x), x->strides, 'c')) {
+        /* What is on the host already, or nowhere, is put in order there. */
+        bool on_host = source == NULL || (source->maker == NULL && source->writers == 0 &&
+                                          (source->current & (1U << ND_CPU)) != 0);
         nd_device device = c->device;
         c->device = on_host ? ND_CPU : device;
         nd_value copy = nd_new(c, dtype, ND_SHAPE_OF(x), NULL);
@@ -102,7 +99,9 @@ const void *nd_read(nd_call *c, nd_value x, nd_dtype dtype) {
         c->device = device;
     }
     nd_submit_recorded(c);
+    size_t size = nd_dtype_size(dtype);
     void *memory = NULL;
-    nd_check(c, nd_storage_host(x->storage, ND_READ, &memory));
-    return (const char *)memory + (size_t)x->offset * nd_dtype_size(dtype);
+    nd_check(
+        c, nd_storage_read(x->storage, (size_t)x->offset * size, (size_t)x->count * size, &memory));
+    return memory;
 }

@@ -14,6 +14,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    BYTES_FOR_A_FETCH = 128 << 10 /* that would cross the bus in the time that starting one takes */
+};
+
+typedef struct nd_gpu_copies {
+    void *blocks[ND_MAX_DEVICES];
+    size_t spent; /* on fetching parts of one version, in bytes */
+    uint64_t spent_on;
+} nd_gpu_copies;
+
 nd_status nd_storage_create_unchecked(size_t bytes, nd_storage **storage) {
     *storage = malloc(sizeof **storage);
     if (*storage == NULL) {
@@ -58,7 +68,7 @@ void nd_storage_unreference(nd_storage *storage) {
         nd_memory_free(ND_CPU, storage->bytes, storage->host);
     }
     for (nd_device gpu = 1; storage->gpus != NULL && gpu < ND_MAX_DEVICES; gpu++) {
-        nd_memory_free(gpu, storage->bytes, storage->gpus[gpu]);
+        nd_memory_free(gpu, storage->bytes, storage->gpus->blocks[gpu]);
     }
     nd_storage_free_strings(storage);
     free(storage->gpus);
@@ -88,12 +98,12 @@ size_t nd_storage_size(const nd_storage *storage) {
 
 static nd_status allocate(nd_storage *storage, nd_device device, void **memory) {
     if (device != ND_CPU && storage->gpus == NULL) {
-        storage->gpus = calloc(ND_MAX_DEVICES, sizeof *storage->gpus);
+        storage->gpus = calloc(1, sizeof *storage->gpus);
         if (storage->gpus == NULL) {
             return nd_fail(ND_OUT_OF_MEMORY, "out of memory for an array");
         }
     }
-    void **copy = device == ND_CPU ? &storage->host : &storage->gpus[device];
+    void **copy = device == ND_CPU ? &storage->host : &storage->gpus->blocks[device];
     if (*copy == NULL) {
         ND_TRY(nd_memory_allocate(device, storage->bytes, copy));
     }
@@ -122,7 +132,7 @@ static nd_status bring_up_to_date(nd_storage *storage, nd_device device, void *m
             nd_device source = __builtin_ctz(current);
             void *host = NULL;
             ND_TRY(allocate(storage, ND_CPU, &host));
-            ND_TRY(nd_gpu_download(source, host, storage->gpus[source], storage->bytes));
+            ND_TRY(nd_gpu_download(source, host, storage->gpus->blocks[source], storage->bytes));
             storage->current |= 1U << ND_CPU;
         }
         if (device != ND_CPU) {
@@ -139,7 +149,7 @@ static nd_status bring_up_to_date(nd_storage *storage, nd_device device, void *m
 nd_status nd_storage_locate(nd_storage *storage, nd_device device, bool with_contents,
                             void **memory) {
     if (storage->current & (1U << device)) {
-        *memory = device == ND_CPU ? storage->host : storage->gpus[device];
+        *memory = device == ND_CPU ? storage->host : storage->gpus->blocks[device];
         return ND_OK;
     }
     bool was_held = nd_holds(storage);
@@ -173,7 +183,8 @@ void nd_storage_written(nd_storage *storage, nd_device device, bool whole) {
     }
 }
 
-static nd_status access_host(nd_storage *storage, nd_access access, bool holding, void **memory) {
+/* Runs the work that the access depends on. */
+static nd_status make_way(nd_storage *storage, nd_access access) {
     nd_queue_set conflicts = nd_conflicts(storage, access != ND_READ);
     if (conflicts & ND_TRACED) {
         return nd_fail(ND_UNAVAILABLE, "a traced array has no values");
@@ -184,8 +195,13 @@ static nd_status access_host(nd_storage *storage, nd_access access, bool holding
     if (access != ND_OVERWRITE && nd_has_failed(storage)) {
         /* What depends on the failed op must be skipped before the failure counts as told. */
         nd_queue_flush_all();
-        ND_TRY(nd_failure_report(storage));
+        return nd_failure_report(storage);
     }
+    return ND_OK;
+}
+
+static nd_status access_host(nd_storage *storage, nd_access access, bool holding, void **memory) {
+    ND_TRY(make_way(storage, access));
     if (holding) {
         nd_hold(storage);
     }
@@ -200,6 +216,40 @@ static nd_status access_host(nd_storage *storage, nd_access access, bool holding
 
 nd_status nd_storage_host(nd_storage *storage, nd_access access, void **memory) {
     return access_host(storage, access, false, memory);
+}
+
+/* Parts are fetched alone until they have cost as much as the whole would. The host's copy takes
+ * them, though it stays out of date. The caller holds the storage. */
+static nd_status fetch_part(nd_storage *storage, size_t offset, size_t bytes, void **host) {
+    unsigned current = storage->current;
+    if (current == 0 || (current & (1U << ND_CPU)) != 0) {
+        return nd_storage_locate(storage, ND_CPU, true, host);
+    }
+    nd_gpu_copies *gpus = storage->gpus;
+    gpus->spent =
+        (gpus->spent_on == storage->version ? gpus->spent : 0) + BYTES_FOR_A_FETCH + bytes;
+    gpus->spent_on = storage->version;
+    bool whole = gpus->spent >= storage->bytes;
+    ND_TRY(nd_storage_locate(storage, ND_CPU, whole, host));
+    nd_device source = __builtin_ctz(current);
+    return whole ? ND_OK
+                 : nd_gpu_download(source, (char *)*host + offset,
+                                   (char *)gpus->blocks[source] + offset, bytes);
+}
+
+nd_status nd_storage_read(nd_storage *storage, size_t offset, size_t bytes, void **memory) {
+    ND_TRY(make_way(storage, ND_READ));
+    void *host = NULL;
+    if (storage->current & (1U << ND_CPU)) {
+        host = storage->host;
+    } else {
+        nd_hold(storage);
+        nd_status status = fetch_part(storage, offset, bytes, &host);
+        nd_let_go(storage);
+        ND_TRY(status);
+    }
+    *memory = (char *)host + offset;
+    return ND_OK;
 }
 
 nd_status nd_storage_begin_write(nd_storage *storage, nd_access access, void **memory) {

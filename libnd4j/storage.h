@@ -34,8 +34,12 @@ typedef enum nd_access {
  * through it only to a storage that no other thread can reach yet. */
 nd_status nd_storage_host(nd_storage *storage, nd_access access, void **memory);
 
-/* The same, for writing a storage that other threads may be using. After a success, write and then
- * call nd_storage_end_write(), with no other use of the runtime between. */
+/* The same, for reading only `bytes` bytes from `offset` on, whose address it gives. That spares
+ * fetching all of a large storage from a GPU. */
+nd_status nd_storage_read(nd_storage *storage, size_t offset, size_t bytes, void **memory);
+
+/* Like nd_storage_host(), for writing a storage that other threads may be using. After a success,
+ * write and then call nd_storage_end_write(), with no other use of the runtime between. */
 nd_status nd_storage_begin_write(nd_storage *storage, nd_access access, void **memory);
 void nd_storage_end_write(nd_storage *storage);
 

@@ -32,7 +32,7 @@ struct nd_storage {
     bool lost;     /* its failure left nothing to go back to */
     size_t bytes;
     void *host;
-    void **gpus;                   /* by device; NULL until a GPU needs it */
+    struct nd_gpu_copies *gpus;    /* NULL until a GPU needs it */
     void (*give_back)(void *loan); /* called when a borrowed copy loses its last owner, if set */
     void *loan;
     struct nd_string *strings; /* of a utf8 array; NULL while they are all empty */

@@ -76,14 +76,16 @@ static char *locate(JNIEnv *env, const transfer *job, nd_storage *storage, nd_dt
         nd_jni_throw(env, "java/lang/IndexOutOfBoundsException");
         return NULL;
     }
-    nd_access write = (size_t)job->count * size == bytes ? ND_OVERWRITE : ND_UPDATE;
+    size_t offset = (size_t)job->first * size;
+    size_t wanted = (size_t)job->count * size;
     void *memory = NULL;
-    nd_status status = job->writing ? nd_storage_begin_write(storage, write, &memory)
-                                    : nd_storage_host(storage, ND_READ, &memory);
-    if (!nd_jni_check(env, status)) {
-        return NULL;
+    if (!job->writing) {
+        return nd_jni_check(env, nd_storage_read(storage, offset, wanted, &memory)) ? memory : NULL;
     }
-    return (char *)memory + (size_t)job->first * size;
+    nd_access write = wanted == bytes ? ND_OVERWRITE : ND_UPDATE;
+    return nd_jni_check(env, nd_storage_begin_write(storage, write, &memory))
+               ? (char *)memory + offset
+               : NULL;
 }
 
 static void copy(JNIEnv *env, const transfer *job, nd_dtype dtype, char *elements) {

@@ -116,6 +116,27 @@ TEST_P(GpuCoherence, OpsOnTwoGpus) {
                       reading("cuda:1"));
 }
 
+class GpuParts : public OnGpu {};
+
+TEST_F(GpuParts, AreFetchedAloneUntilTheWholeIsCheaper) {
+    constexpr int64_t count = 1 << 20;
+    nd::check(nd_set_thread_device("cuda"));
+    nd::Array array = nd::Array::zeros(ND_FLOAT32, {count});
+    for (double round = 1; round <= 2; round++) {
+        nd::run("add", {.inputs = {array, nd::Array::full(ND_FLOAT32, {}, 1)}, .outputs = {array}});
+        void *host = nullptr;
+        nd::check(nd_storage_read(array.get()->storage, 0, sizeof(float), &host));
+        float &far = static_cast<float *>(host)[count - 1] = -1;
+        for (int64_t part = 0; part < 64; part++) {
+            EXPECT_EQ(array.view({2}, {1}, part * 1001).values(), std::vector<double>(2, round));
+            EXPECT_TRUE(part > 0 || far == -1);
+        }
+        EXPECT_EQ(far, round);
+        EXPECT_EQ(array.values(), std::vector<double>(count, round));
+    }
+    nd::check(nd_set_thread_device(nullptr));
+}
+
 INSTANTIATE_TEST_SUITE_P(Gpu, GpuCoherence, testing::Values('c', 'f'));
 
 } // namespace
