@@ -1,31 +1,18 @@
-"""Times workloads on nd4c and on stock nd4j-native, checks that they agree, and lists the ratios.
+"""Times workloads on several contenders in turns, and checks that their results agree.
 
 The contenders answer these requests:
 
-    prepare WORKLOAD   make its inputs, run it once, and answer a checksum of each result
+    prepare WORKLOAD   make its inputs, run it once, and answer a summary of the results, if any
     time SECONDS       repeat it for that long, and answer the microseconds for a call
 """
 
-import argparse
 import math
-import re
-import statistics
 import sys
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
-from contenders import (
-    ND4C_JARS,
-    STOCK_JARS,
-    Contender,
-    NoAnswerError,
-    apply_options,
-    java_command,
-    option_parser,
-)
+from contenders import C_API, ND4C, STOCK, BusyProcess, Contender, NoAnswerError
 
-ROUNDS = 3
-ROUND_SECONDS = 0.02
-ENOUGH_MICROSECONDS = 200e3  # A call this long is timed once.
 TOLERANCE = 2e-3  # Of a result's norm. Stock adds millions of float32 values in float32.
 NORM_TOLERANCE = 2e-2
 
@@ -39,113 +26,44 @@ class Workload:
 
 
 @dataclass(frozen=True)
+class Schedule:
+    """What each contender gets, in seconds. The best round counts."""
+
+    warm_up: float = 0
+    rounds: int = 3
+    round: float = 0.02
+    enough: float = 0.2  # There are no more rounds once their single calls add up to this.
+    busy: bool = False  # nd4c also has rounds beside a busy process.
+
+
+@dataclass
 class Timing:
     workload: Workload
-    ours: float
-    stock: float
+    expected: str  # The reference's summary of the results.
+    microseconds: dict[str, float] = field(default_factory=dict)  # The best under each name.
+    busy: float | None = None  # nd4c's mean microseconds beside a busy process.
+    limit: float | None = None  # The microseconds that the machine needs at least.
+    note: str = ""
 
-    @property
-    def gain(self) -> float:
-        return self.stock / self.ours
-
-
-def parse_options(command: str, description: str) -> argparse.Namespace:
-    parser = option_parser(command, description)
-    parser.add_argument("--filter", type=re.compile, default="", help="found in the names to run")
-    parser.add_argument(
-        "--clock",
-        choices=["wall", "cpu"],
-        default="wall",
-        help="cpu is the calling thread's time, for a busy machine",
-    )
-    parser.add_argument("--patience", type=float, default=30, help="seconds to wait for an answer")
-    options = parser.parse_args()
-    if options.clock == "cpu" and (options.threads > 1 or options.device != "cpu"):
-        parser.error("--clock cpu needs --threads 1 and --device cpu")
-    return options
+    def gain(self, rival: str) -> float | None:
+        theirs = self.microseconds.get(rival)
+        return theirs and theirs / self.microseconds[ND4C]
 
 
-def results_agree(ours: str, stock: str, norms_only: bool) -> bool:
-    """Compares two checksums, which bench.Checksum describes."""
-    our_form, our_norm, our_sum = ours.split("/")
-    stock_form, stock_norm, stock_sum = stock.split("/")
-    if our_form != stock_form:
-        return False
-    if norms_only:
-        return math.isclose(float(our_norm), float(stock_norm), rel_tol=NORM_TOLERANCE)
-    return abs(float(our_sum) - float(stock_sum)) <= TOLERANCE * float(stock_norm)
+def checksums_agree(workload: Workload, answer: str, expected: str) -> bool:
+    """Compares lists of the checksums that bench.Checksum describes."""
 
+    def agree(checksum: str, wanted: str) -> bool:
+        form, norm, total = checksum.split("/")
+        wanted_form, wanted_norm, wanted_total = wanted.split("/")
+        if form != wanted_form:
+            return False
+        if workload.norms_only:
+            return math.isclose(float(norm), float(wanted_norm), rel_tol=NORM_TOLERANCE)
+        return abs(float(total) - float(wanted_total)) <= TOLERANCE * float(wanted_norm)
 
-class Comparison:
-    def __init__(self, java_class: str, options: argparse.Namespace) -> None:
-        apply_options(options)
-        self.options = options
-        self.timings: list[Timing] = []
-        self.stock_failures: list[str] = []
-        self.our_failures: list[str] = []
-        arguments = ["-XX:+SuppressFatalErrorMessage", java_class, options.clock]
-        self.ours = Contender("nd4c", java_command(ND4C_JARS, *arguments), options.patience)
-        self.stock = Contender("stock", java_command(STOCK_JARS, *arguments), options.patience)
-
-    def warm_up(self, workload: Workload, seconds: float) -> None:
-        """Lets the JVMs compile the workload's code. `measure` reports any failure."""
-        for contender in (self.ours, self.stock):
-            try:
-                contender.ask(f"prepare {workload.request}")
-                contender.ask(f"time {seconds}")
-            except NoAnswerError:
-                continue
-
-    def measure(self, workload: Workload) -> None:
-        show_progress(workload.name)
-        checksums = []
-        times: dict[Contender, list[float]] = {self.ours: [], self.stock: []}
-        try:
-            for contender in times:
-                checksums.append(contender.ask(f"prepare {workload.request}").split())
-            for _ in range(ROUNDS):
-                for contender, rounds in times.items():
-                    if sum(rounds) < ENOUGH_MICROSECONDS:
-                        rounds.append(float(contender.ask(f"time {ROUND_SECONDS}")))
-        except NoAnswerError as error:
-            failures = self.our_failures if contender is self.ours else self.stock_failures
-            failures.append(f"{workload.name}: {error}")
-            return
-        ours, stock = checksums
-        agree = len(ours) == len(stock) and all(
-            results_agree(a, b, workload.norms_only) for a, b in zip(ours, stock, strict=True)
-        )
-        if agree or workload.stock_fault:
-            self.timings.append(Timing(workload, min(times[self.ours]), min(times[self.stock])))
-        else:
-            self.our_failures.append(f"{workload.name}: nd4c gave {ours}, and stock {stock}")
-
-    def finish(self) -> None:
-        """Prints the table, and exits with status 1 if nd4c failed or gave other results."""
-        show_progress("")
-        self.ours.stop()
-        self.stock.stop()
-        width = max((len(timing.workload.name) for timing in self.timings), default=0)
-        row = f"{{:<{width}}} {{:>12}} {{:>12}} {{:>12}}  {{}}"
-        print(row.format("", "nd4c µs", "stock µs", "nd4c's gain", "").rstrip())
-        for timing in sorted(self.timings, key=lambda timing: timing.gain):
-            figures = f"{timing.ours:,.2f}", f"{timing.stock:,.2f}", f"{timing.gain:,.2f}x"
-            fault = timing.workload.stock_fault
-            note = f"not compared: {fault}" if fault else ""
-            print(row.format(timing.workload.name, *figures, note).rstrip())
-        print_list("Not timed, as stock failed", self.stock_failures)
-        print_list("FAILED", self.our_failures)
-        gains = [timing.gain for timing in self.timings]
-        if gains:
-            print(
-                f"\n{len(gains)} timed on {self.options.device} with --threads "
-                f"{self.options.threads} --clock {self.options.clock}: "
-                f"{sum(gain < 1 for gain in gains)} slower than stock, "
-                f"geometric mean of the gains {statistics.geometric_mean(gains):.2f}x"
-            )
-        else:
-            sys.exit("Nothing was timed")
-        sys.exit(1 if self.our_failures else 0)
+    checksums, wanted = answer.split(), expected.split()
+    return len(checksums) == len(wanted) and all(map(agree, checksums, wanted))
 
 
 def show_progress(text: str) -> None:
@@ -153,6 +71,81 @@ def show_progress(text: str) -> None:
         print(f"\r{text:<60}\r", end="", file=sys.stderr, flush=True)
 
 
-def print_list(heading: str, lines: list[str]) -> None:
-    if lines:
-        print(f"\n{heading}:", *lines, sep="\n  ")
+@dataclass
+class Comparison:
+    contenders: list[Contender]  # nd4c is first. Builds of one rival have one name.
+    schedule: Schedule
+    reference: str = STOCK  # The first contender of this name has the right results.
+    agree: Callable[[Workload, str, str], bool] = checksums_agree
+    timings: list[Timing] = field(default_factory=list)
+    our_failures: list[str] = field(default_factory=list)
+    rival_failures: list[str] = field(default_factory=list)
+
+    def warm_up(self, workload: Workload, seconds: float) -> None:
+        """Lets the JVMs compile the workload's code. `measure` reports any failure."""
+        for contender in self.contenders:
+            try:
+                if contender.name in (ND4C, STOCK):
+                    contender.ask(f"prepare {workload.request}")
+                    contender.ask(f"time {seconds}")
+            except NoAnswerError:
+                continue
+
+    def measure(self, workload: Workload) -> None:
+        show_progress(workload.name)
+        try:
+            answers = self.ask(self.contenders, workload, f"prepare {workload.request}")
+            timing = self.check(workload, answers)
+            self.take_turns(list(answers), timing)
+            if self.schedule.busy:
+                with BusyProcess():
+                    seconds = self.schedule.rounds * self.schedule.round
+                    timing.busy = float(self.contenders[0].ask(f"time {seconds}"))
+            self.timings.append(timing)
+        except NoAnswerError as error:
+            self.our_failures.append(f"{workload.name}: {error}")
+
+    def ask(self, whom: list[Contender], workload: Workload, request: str) -> dict[Contender, str]:
+        """A rival that fails is left out of the answers."""
+        answers = {}
+        for contender in whom:
+            try:
+                answers[contender] = contender.ask(request)
+            except NoAnswerError as error:
+                if contender.name in (ND4C, C_API):
+                    raise
+                self.rival_failures.append(f"{workload.name}: {error}")
+        return answers
+
+    def check(self, workload: Workload, answers: dict[Contender, str]) -> Timing:
+        expected = next((answers[each] for each in answers if each.name == self.reference), "")
+        if workload.stock_fault or not expected:
+            reason = workload.stock_fault or f"{self.reference} did not run"
+            return Timing(workload, expected, note=f"not compared: {reason}")
+        timing = Timing(workload, expected)
+        for contender, answer in answers.items():
+            if answer and not self.agree(workload, answer, expected):
+                if contender.name in (ND4C, C_API):
+                    raise NoAnswerError(
+                        f"{contender.name} gave {answer:.200}, and {self.reference} {expected:.200}"
+                    )
+                timing.note = f"{contender.name}'s result is off"
+        return timing
+
+    def take_turns(self, ready: list[Contender], timing: Timing) -> None:
+        plan = self.schedule
+        if plan.warm_up:
+            ready = list(self.ask(ready, timing.workload, f"time {plan.warm_up}"))
+        spent = dict.fromkeys(ready, 0.0)
+        for _ in range(plan.rounds):
+            answers = self.ask(ready, timing.workload, f"time {plan.round}")
+            for contender, answer in answers.items():
+                best = timing.microseconds.get(contender.name, math.inf)
+                timing.microseconds[contender.name] = min(best, float(answer))
+                spent[contender] += float(answer) / 1e6
+            ready = [contender for contender in answers if spent[contender] < plan.enough]
+
+    def stop(self) -> None:
+        show_progress("")
+        for contender in self.contenders:
+            contender.stop()

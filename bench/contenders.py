@@ -7,17 +7,25 @@ child reads requests, one a line. It prints `answer TEXT`, or `refusal TEXT` if 
 
 import argparse
 import atexit
+import importlib.util
 import os
 import signal
 import subprocess
 import sys
 import threading
 from pathlib import Path
+from subprocess import PIPE
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "blasbuild"
 ND4C_JARS = BUILD / "jvm"
 STOCK_JARS = BUILD / "stock"
+STOCK_BUILDS = (STOCK_JARS, BUILD / "stock-onednn")
+
+ND4C = "nd4c"
+C_API = "C API"
+STOCK = "stock"
+PYTORCH = "PyTorch"
 
 
 class NoAnswerError(Exception):
@@ -37,8 +45,7 @@ class Contender:
         self.process.send_signal(signal.SIGCONT)
 
     def start(self) -> subprocess.Popen[str]:
-        pipe = subprocess.PIPE
-        return subprocess.Popen(self.command, stdin=pipe, stdout=pipe, text=True, errors="replace")
+        return subprocess.Popen(self.command, stdin=PIPE, stdout=PIPE, text=True, errors="replace")
 
     def ask(self, request: str) -> str:
         """Starts the child again if it has ended."""
@@ -72,15 +79,54 @@ class Contender:
         self.process.communicate()
 
 
+class BusyProcess:
+    """Keeps one core busy inside a `with` block."""
+
+    def __enter__(self) -> None:
+        self.process = subprocess.Popen(["sh", "-c", "echo; while :; do :; done"], stdout=PIPE)
+        assert self.process.stdout
+        self.process.stdout.readline()
+
+    def __exit__(self, *_: object) -> None:
+        self.process.kill()
+        self.process.communicate()
+
+
 def java_command(backend: Path, *arguments: str) -> list[str]:
     """Runs a class of the benchmarks with a folder's jars as ND4J's backend."""
     class_path = [BUILD / "classes", *sorted(BUILD.glob("dl4j/*")), *sorted(backend.iterdir())]
     return [
         "java",
+        "-XX:+SuppressFatalErrorMessage",
         "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
         f"--class-path={os.pathsep.join(map(str, class_path))}",
         *arguments,
     ]
+
+
+def backends(options: argparse.Namespace) -> list[tuple[str, Path]]:
+    """nd4c, and on the CPU each build of stock."""
+    with_stock = options.device == "cpu" and STOCK not in options.without
+    return [(ND4C, ND4C_JARS)] + [(STOCK, jars) for jars in STOCK_BUILDS if with_stock]
+
+
+def java_contenders(
+    java_class: str, options: argparse.Namespace, patience: float | None = None
+) -> list[Contender]:
+    return [
+        Contender(name, java_command(jars, java_class, "wall"), patience)
+        for name, jars in backends(options)
+    ]
+
+
+def torch_contenders(script: str, options: argparse.Namespace) -> list[Contender]:
+    """One, or none where PyTorch is unwanted or absent."""
+    if PYTORCH in options.without:
+        return []
+    if not importlib.util.find_spec("torch"):
+        print(f"PyTorch is left out: {sys.executable} has no torch", file=sys.stderr)
+        return []
+    return [Contender(PYTORCH, [sys.executable, str(ROOT / "bench" / script), options.device])]
 
 
 def option_parser(command: str, description: str) -> argparse.ArgumentParser:

@@ -1,6 +1,7 @@
 """Times each family of ND4J's array API beside stock, small and large, contiguous and strided."""
 
-from comparison import Comparison, Workload, parse_options
+from beside_stock import finish, parse_options, start
+from comparison import Workload
 
 SIDES = {"16": 4, "4M": 2048}
 LAYOUTS = ("contiguous", "strided")
@@ -15,8 +16,8 @@ def workload_of(call: str, size: str, layout: str) -> Workload:
 
 def main() -> None:
     options = parse_options("families", __doc__)
-    comparison = Comparison("bench.FamilyContender", options)
-    calls = comparison.ours.ask("list").split(";")
+    comparison = start("bench.FamilyContender", options)
+    calls = comparison.contenders[0].ask("list").split(";")
     for size, side in SIDES.items():
         workloads = [workload_of(call, size, layout) for layout in LAYOUTS for call in calls]
         chosen = [workload for workload in workloads if options.filter.search(workload.name)]
@@ -25,7 +26,7 @@ def main() -> None:
                 comparison.warm_up(workload, WARM_UP_SECONDS)
         for workload in chosen:
             comparison.measure(workload)
-    comparison.finish()
+    finish(comparison, options)
 
 
 if __name__ == "__main__":

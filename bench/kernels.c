@@ -1,126 +1,292 @@
-/* Prints the memory bandwidth that maps and sums reach on square arrays.
+/* Runs the cases of kernel_cases.py through the C API. It reads the requests of comparison.py:
  *
- *   nd4c-bench-kernels [DEVICE [TYPE [SIDE [CASE]]]]
- *
- * It counts each input as read once and each output as written once. With CASE, it runs only the
- * cases whose names hold that text. */
+ *   printf 'prepare sum_0 float32:2048x2048:c\ntime 1\n' | nd4c-bench-kernels */
 #include "nd4c/nd4c.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
 enum {
-    REPEATS = 51,
+    PERIOD = 65537,
+    SAMPLES = 1000,
     MOST_CALLS = 6,
-    NARROW = 10
+    MOST_OPERANDS = 3,
+    MOST_INTEGERS = 9,
+    MOST_REALS = 4,
+    FEW_BYTES = 128 /* A result of this size is read whole. */
 };
 
-/* The operands of the cases. */
+/* What a call can take. */
 typedef enum role {
     NONE,
     X,
     Y,
-    Y_IN_F_ORDER,
-    X_STRIDED, /* every second column */
-    Y_STRIDED,
-    X_NARROW, /* rows of NARROW elements */
-    RESULT,
-    TRUTHS,
-    LINE,
-    NARROW_LINE,
-    SCALAR,
-    POSITIONS,
-    NARROW_POSITIONS,
-    POSITION,
-    ZERO,
+    Z,
+    HALF,
+    QUARTER,
+    LAST, /* the result of the call before */
     ROLE_COUNT
 } role;
 
-static nd_array *arrays[ROLE_COUNT];
-
-/* A declarable op, or with a number a kind of numbered op. */
 typedef struct call {
-    const char *name;
+    const char *op; /* a declarable op, or "random" with a number */
+    role inputs[MOST_OPERANDS];
+    role outputs[MOST_OPERANDS]; /* none: the op makes its own */
+    int integer_count;
+    int64_t integers[MOST_INTEGERS];
+    int real_count;
+    double reals[MOST_REALS];
     int number;
-    role output;
-    role inputs[2];
-    int axis_count;
-    int64_t axis;
+    nd_dtype dtype; /* of a cast */
 } call;
 
-#define DECLARED(name, output, ...) \
-    { name, -1, output, {__VA_ARGS__}, 0, 0 }
-#define WHOLE(kind, number, output, ...) \
-    { kind, number, output, {__VA_ARGS__}, 0, 0 }
-#define ALONG(axis, kind, number, output, ...) \
-    { kind, number, output, {__VA_ARGS__}, 1, axis }
-#define COPY(output, input) WHOLE("transform_any", 0, output, input)
-
-typedef struct workload {
+typedef struct operation {
     const char *name;
-    double arrays_moved;
     call calls[MOST_CALLS];
-} workload;
+} operation;
 
-static const workload cases[] = {
-    {"copy", 2, {COPY(RESULT, X)}},
-    {"copy transposed", 2, {COPY(RESULT, Y_IN_F_ORDER)}},
-    {"copy strided", 2, {COPY(Y_STRIDED, X_STRIDED)}},
-    {"fill", 1, {DECLARED("assign", RESULT, RESULT, ZERO)}},
-    {"add", 3, {DECLARED("add", RESULT, X, Y)}},
-    {"add transposed", 3, {DECLARED("add", RESULT, X, Y_IN_F_ORDER)}},
-    {"add in place", 2, {DECLARED("add", X, X, ZERO)}},
-    {"add strided in place", 2, {DECLARED("add", X_STRIDED, X_STRIDED, ZERO)}},
-    {"add strided", 3, {DECLARED("add", RESULT, X_STRIDED, Y_STRIDED)}},
-    {"add a row", 2, {DECLARED("add", RESULT, X, LINE)}},
-    {"compare", 2, {DECLARED("less", TRUTHS, X, Y)}},
-    {"compare with a scalar", 1, {DECLARED("less", TRUTHS, X, ZERO)}},
-    {"six-op chain",
-     3,
-     {DECLARED("add", RESULT, X, Y), DECLARED("multiply", RESULT, RESULT, X),
-      DECLARED("subtract", RESULT, RESULT, Y), DECLARED("subtract", RESULT, RESULT, X),
-      DECLARED("multiply", RESULT, RESULT, Y), DECLARED("add", RESULT, RESULT, X)}},
-    {"tanh", 2, {DECLARED("tanh", RESULT, X)}},
-    {"softmax", 2, {DECLARED("softmax", RESULT, X)}},
-    {"row sums", 1, {ALONG(1, "reduce_same", 0, LINE, X)}},
-    {"row sums narrow", 1, {ALONG(1, "reduce_same", 0, NARROW_LINE, X_NARROW)}},
-    {"column sums", 1, {ALONG(0, "reduce_same", 0, LINE, X)}},
-    {"full sum", 1, {WHOLE("reduce_same", 0, SCALAR, X)}},
-    {"row maxima strided", 1, {ALONG(1, "reduce_same", 1, LINE, X_STRIDED)}},
-    {"count", 1, {WHOLE("reduce_long", 0, POSITION, X)}},
-    {"row counts strided", 1, {ALONG(1, "reduce_long", 0, POSITIONS, X_STRIDED)}},
-    {"variance", 1, {WHOLE("summarystats", 0, SCALAR, X)}},
-    {"euclidean distances", 2, {ALONG(1, "reduce3", 1, LINE, X, Y)}},
-    {"cosines", 2, {ALONG(1, "reduce3", 2, LINE, X, Y)}},
-    {"cosines strided", 2, {ALONG(1, "reduce3", 2, LINE, X_STRIDED, Y_STRIDED)}},
-    {"row argmax", 1, {ALONG(1, "indexreduce", 0, POSITIONS, X)}},
-    {"row argmax strided", 1, {ALONG(1, "indexreduce", 0, POSITIONS, X_STRIDED)}},
-    {"row argmax narrow", 1, {ALONG(1, "indexreduce", 0, NARROW_POSITIONS, X_NARROW)}},
-    {"column argmax", 1, {ALONG(0, "indexreduce", 0, POSITIONS, X)}},
-    {"argmax of magnitudes", 1, {WHOLE("indexreduce", 2, POSITION, X)}}};
+#define COUNT(type, ...) (int)(sizeof((type[]){__VA_ARGS__}) / sizeof(type))
+#define INTEGERS(...) .integer_count = COUNT(int64_t, __VA_ARGS__), .integers = {__VA_ARGS__}
+#define REALS(...) .real_count = COUNT(double, __VA_ARGS__), .reals = {__VA_ARGS__}
+
+static const operation operations[] = {
+    {"copy", {{"assign", {X, Y}, .outputs = {X}}}},
+    {"fill", {{"assign", {X, HALF}, .outputs = {X}}}},
+    {"add", {{"add", .inputs = {X, Y}}}},
+    {"add_in_place", {{"add", {X, Y}, .outputs = {X}}}},
+    {"greater", {{"greater", .inputs = {X, Y}}}},
+    {"tanh", {{"tanh", .inputs = {X}}}},
+    {"chain",
+     {{"add", .inputs = {X, Y}},
+      {"multiply", .inputs = {LAST, HALF}},
+      {"subtract", .inputs = {LAST, QUARTER}},
+      {"multiply", .inputs = {LAST, Y}},
+      {"add", .inputs = {LAST, HALF}},
+      {"multiply", .inputs = {LAST, QUARTER}}}},
+    {"chain_in_place",
+     {{"add", {X, Y}, .outputs = {X}},
+      {"multiply", {X, HALF}, .outputs = {X}},
+      {"subtract", {X, QUARTER}, .outputs = {X}},
+      {"multiply", {X, Y}, .outputs = {X}},
+      {"add", {X, HALF}, .outputs = {X}},
+      {"multiply", {X, QUARTER}, .outputs = {X}}}},
+    {"cast_float16", {{"cast", {X}, .dtype = ND_FLOAT16}}},
+    {"cast_float32", {{"cast", {X}, .dtype = ND_FLOAT32}}},
+    {"mean", {{"reduce_mean", .inputs = {X}}}},
+    {"sum_0", {{"reduce_sum", {X}, INTEGERS(0)}}},
+    {"sum_1", {{"reduce_sum", {X}, INTEGERS(1)}}},
+    {"variance_1", {{"reduce_variance", {X}, INTEGERS(1), REALS(0, 1)}}},
+    {"argmax_0", {{"argmax", {X}, INTEGERS(0)}}},
+    {"argmax_1", {{"argmax", {X}, INTEGERS(1)}}},
+    {"softmax", {{"softmax", {X}, INTEGERS(1)}}},
+    {"cumsum_0", {{"cumsum", {X}, INTEGERS(0, 0, 0)}}},
+    {"cumsum_1", {{"cumsum", {X}, INTEGERS(0, 0, 1)}}},
+    {"sort_1", {{"sort", {X}, INTEGERS(1)}}},
+    {"gather", {{"gather", {X, Y}, INTEGERS(0)}}},
+    {"concat_1", {{"concat", {X, Y}, INTEGERS(1)}}},
+    {"uniform", {{"random", .outputs = {X}, REALS(0, 1), .number = 0}}},
+    {"normal", {{"random", .outputs = {X}, REALS(0, 1), .number = 6}}},
+    {"matmul", {{"matmul", .inputs = {X, Y}}}},
+    {"dilation2d", {{"dilation2d", {X, Y}, INTEGERS(0, 1, 1, 1, 1, 1, 1, 1, 1)}}},
+    {"adam", {{"adam_updater", {X, Y, Z}, {X, Y, Z}, INTEGERS(0), REALS(1e-3, 0.9, 0.999, 1e-8)}}},
+    {"rmsprop", {{"rms_prop_updater", {X, Y}, {X, Y}, REALS(1e-3, 0.95, 1e-8)}}}};
+
+static nd_array *arrays[ROLE_COUNT];
+static const call *calls;
+static const nd_op *ops[MOST_CALLS];
+static nd_random generator = {119, 5};
+
+static _Noreturn void refuse(const char *reason) {
+    printf("refusal %s\n", reason);
+    exit(EXIT_FAILURE);
+}
 
 static void check(nd_status status) {
     if (status != ND_OK) {
-        fprintf(stderr, "nd4c-bench-kernels: %s\n", nd_last_error());
-        exit(EXIT_FAILURE);
+        refuse(nd_last_error());
     }
 }
 
-static void run(const call *wanted) {
-    const nd_op *op = NULL;
-    check(wanted->number < 0 ? nd_op_find(wanted->name, &op)
-                             : nd_op_find_numbered(wanted->name, wanted->number, &op));
-    const nd_array *inputs[] = {arrays[wanted->inputs[0]], arrays[wanted->inputs[1]]};
-    const nd_array *output = arrays[wanted->output];
-    nd_arguments arguments = {.inputs = inputs,
-                              .input_count = inputs[1] != NULL ? 2 : 1,
-                              .outputs = &output,
-                              .output_count = 1,
-                              .integers = &wanted->axis,
-                              .integer_count = wanted->axis_count};
-    check(nd_op_run(op, &arguments, NULL));
+/* ---- Operands ---- */
+
+static nd_array *view_of(const nd_array *base, int rank, const int64_t *shape,
+                         const int64_t *strides, int64_t offset) {
+    nd_array *view = NULL;
+    check(nd_array_view(base, rank, shape, strides, offset, &view));
+    return view;
+}
+
+/* A new array in c order with the elements of `source`, which is freed. */
+static nd_array *converted(nd_array *source, nd_dtype dtype) {
+    nd_array *target = NULL;
+    check(nd_array_create(dtype, nd_array_rank(source), nd_array_shape(source), 'c', &target));
+    const nd_op *assign = NULL;
+    check(nd_op_find("assign", &assign));
+    const nd_array *inputs[] = {target, source};
+    nd_arguments arguments = {inputs, 2, inputs, .output_count = 1};
+    check(nd_op_run(assign, &arguments, NULL));
+    nd_array_free(source);
+    return target;
+}
+
+static nd_array *from_floats(const float *values, int rank, int64_t count) {
+    nd_array *array = NULL;
+    check(nd_array_create(ND_FLOAT32, rank, &count, 'c', &array));
+    check(nd_array_write(array, values, (size_t)count * sizeof *values));
+    return array;
+}
+
+static nd_array *periodic_memory(nd_dtype dtype, int64_t count, int64_t place) {
+    static float values[PERIOD];
+    for (int i = 0; i < PERIOD; i++) {
+        int64_t base = i + 1000 * place;
+        values[i] = (float)(base * base * base % PERIOD) / (PERIOD - 1);
+        values[i] *= dtype == ND_INT32 ? (float)(count - 1) : 1;
+    }
+    nd_array *period = from_floats(values, 1, PERIOD);
+    nd_array *rows = view_of(period, 2, (const int64_t[]){count / PERIOD + 1, PERIOD},
+                             (const int64_t[]){0, 1}, 0);
+    nd_array_free(period);
+    return converted(rows, dtype);
+}
+
+static nd_array *make_operand(char *description, int place) {
+    char *text = strchr(description, ':');
+    if (text == NULL) {
+        refuse("an operand is TYPE:SHAPE:LAYOUT");
+    }
+    *text = '\0';
+    nd_dtype dtype = ND_FLOAT32;
+    check(nd_dtype_find(description, &dtype));
+    int64_t shape[ND_MAX_RANK];
+    int rank = 0;
+    do {
+        shape[rank++] = strtoll(text + 1, &text, 10);
+    } while (*text == 'x' && rank < ND_MAX_RANK);
+    int64_t strides[ND_MAX_RANK];
+    int64_t span = strcmp(text, ":s") == 0 ? 2 : 1;
+    for (int i = 0; i < rank; i++) {
+        int axis = strcmp(text, ":t") == 0 ? i : rank - 1 - i;
+        strides[axis] = span;
+        span *= shape[axis];
+    }
+    nd_array *memory = periodic_memory(dtype, span, place);
+    nd_array *operand = view_of(memory, rank, shape, strides, 0);
+    nd_array_free(memory);
+    return operand;
+}
+
+/* ---- Calls ---- */
+
+static int look_up(const role *roles, const nd_array **found) {
+    int count = 0;
+    for (; count < MOST_OPERANDS && roles[count] != NONE; count++) {
+        found[count] = arrays[roles[count]];
+    }
+    return count;
+}
+
+static void replace(role which, nd_array *array) {
+    nd_array_free(arrays[which]);
+    arrays[which] = array;
+}
+
+/* Gives the result, which lasts until LAST is replaced. */
+static const nd_array *run_calls(void) {
+    for (int i = 0; i < MOST_CALLS && calls[i].op != NULL; i++) {
+        const nd_array *inputs[MOST_OPERANDS];
+        const nd_array *outputs[MOST_OPERANDS];
+        nd_arguments arguments = {.inputs = inputs,
+                                  .input_count = look_up(calls[i].inputs, inputs),
+                                  .outputs = outputs,
+                                  .output_count = look_up(calls[i].outputs, outputs),
+                                  .integers = calls[i].integers,
+                                  .integer_count = calls[i].integer_count,
+                                  .reals = calls[i].reals,
+                                  .real_count = calls[i].real_count,
+                                  .dtypes = &calls[i].dtype,
+                                  .dtype_count = calls[i].dtype != ND_BOOL,
+                                  .random = &generator};
+        nd_array_list results = {0};
+        check(nd_op_run(ops[i], &arguments, arguments.output_count == 0 ? &results : NULL));
+        if (results.count > 0) {
+            replace(LAST, results.arrays[0]);
+            results.arrays[0] = NULL;
+            nd_array_list_free(&results);
+        }
+    }
+    return arrays[calls[0].outputs[0] == NONE ? LAST : X];
+}
+
+static void read_some(const nd_array *result) {
+    char bytes[FEW_BYTES];
+    size_t width = nd_dtype_size(nd_array_dtype(result));
+    size_t size = width * (size_t)nd_array_count(result);
+    if (size <= sizeof bytes) {
+        check(nd_array_read(result, bytes, size));
+        return;
+    }
+    nd_array *first = view_of(result, 0, NULL, NULL, 0);
+    check(nd_array_read(first, bytes, width));
+    nd_array_free(first);
+}
+
+/* ---- Requests ---- */
+
+static void choose_operation(const char *name) {
+    calls = NULL;
+    for (size_t i = 0; name != NULL && i < sizeof operations / sizeof *operations; i++) {
+        calls = strcmp(operations[i].name, name) == 0 ? operations[i].calls : calls;
+    }
+    if (calls == NULL) {
+        refuse("there is no such operation");
+    }
+    for (int i = 0; i < MOST_CALLS && calls[i].op != NULL; i++) {
+        check(strcmp(calls[i].op, "random") == 0
+                  ? nd_op_find_numbered(calls[i].op, calls[i].number, &ops[i])
+                  : nd_op_find(calls[i].op, &ops[i]));
+    }
+}
+
+static double element_at(const nd_array *array, int64_t position) {
+    int64_t offset = 0;
+    for (int axis = nd_array_rank(array) - 1; axis >= 0; axis--) {
+        offset += position % nd_array_shape(array)[axis] * nd_array_strides(array)[axis];
+        position /= nd_array_shape(array)[axis];
+    }
+    nd_array *element = converted(view_of(array, 0, NULL, NULL, offset), ND_FLOAT64);
+    double value = 0;
+    check(nd_array_read(element, &value, sizeof value));
+    nd_array_free(element);
+    return value;
+}
+
+static void prepare(char *workload) {
+    choose_operation(strtok(workload, " \n"));
+    for (int place = X; place <= Z; place++) {
+        char *description = strtok(NULL, " \n");
+        replace((role)place, description != NULL ? make_operand(description, place) : NULL);
+    }
+    if (arrays[X] == NULL) {
+        refuse("the operation has no operands");
+    }
+    nd_dtype dtype = nd_array_dtype(arrays[X]);
+    replace(HALF, converted(from_floats(&(float){0.5F}, 0, 1), dtype));
+    replace(QUARTER, converted(from_floats(&(float){0.25F}, 0, 1), dtype));
+    check(nd_synchronize());
+    const nd_array *result = run_calls();
+    check(nd_synchronize());
+    int64_t length = nd_array_count(result);
+    int64_t count = length < SAMPLES ? length : SAMPLES;
+    printf("answer %zu %" PRId64, nd_dtype_size(nd_array_dtype(result)), length);
+    for (int64_t i = 0; i < count; i++) {
+        printf(" %.17g", element_at(result, i == 0 ? 0 : i * (length - 1) / (count - 1)));
+    }
+    putchar('\n');
+    replace(LAST, NULL);
 }
 
 static double now(void) {
@@ -129,88 +295,32 @@ static double now(void) {
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-static int compare(const void *first, const void *second) {
-    double difference = *(const double *)first - *(const double *)second;
-    return (difference > 0) - (difference < 0);
-}
-
-/* The median seconds of a call. Each is waited for, or the planner would drop all but the last. */
-static double measure(const call *calls) {
-    double seconds[REPEATS];
-    size_t count = sizeof seconds / sizeof *seconds;
-    for (size_t i = 0; i < count; i++) {
-        double start = now();
-        for (int at = 0; at < MOST_CALLS && calls[at].name != NULL; at++) {
-            run(&calls[at]);
+/* The clock is read between ever longer runs of calls, since it can cost as much as one. */
+static double microseconds_per_call(double seconds) {
+    double start = now();
+    double elapsed = 0;
+    int64_t count = 0;
+    do {
+        for (int64_t goal = count + count / 4 + 1; count < goal; count++) {
+            read_some(run_calls());
+            replace(LAST, NULL);
         }
-        check(nd_synchronize());
-        seconds[i] = now() - start;
-    }
-    qsort(seconds, count, sizeof *seconds, compare);
-    return seconds[count / 2];
+        elapsed = now() - start;
+    } while (elapsed < seconds);
+    return 1e6 * elapsed / (double)count;
 }
 
-static nd_array *zeros(nd_dtype dtype, int rank, int64_t rows, int64_t columns) {
-    nd_array *array = NULL;
-    check(nd_array_create(dtype, rank, (const int64_t[]){rows, columns}, 'c', &array));
-    return array;
-}
-
-/* Random numbers, which lie at the given strides in an array of their own. */
-static nd_array *uniform(nd_dtype dtype, int64_t rows, int64_t columns, int64_t row_stride,
-                         int64_t column_stride) {
-    static nd_random random = {1, 2};
-    nd_array *memory = zeros(dtype, 1, rows * row_stride + columns * column_stride, 0);
-    const nd_array *output = memory;
-    const nd_op *op = NULL;
-    check(nd_op_find_numbered("random", 0, &op));
-    nd_arguments arguments = {.outputs = &output,
-                              .output_count = 1,
-                              .reals = (const double[]){-1, 1},
-                              .real_count = 2,
-                              .random = &random};
-    check(nd_op_run(op, &arguments, NULL));
-    check(nd_synchronize());
-    nd_array *view = NULL;
-    check(nd_array_view(memory, 2, (const int64_t[]){rows, columns},
-                        (const int64_t[]){row_stride, column_stride}, 0, &view));
-    nd_array_free(memory);
-    return view;
-}
-
-static void make_arrays(nd_dtype dtype, int64_t side) {
-    int64_t narrow_rows = side * side / NARROW;
-    arrays[X] = uniform(dtype, side, side, side, 1);
-    arrays[Y] = uniform(dtype, side, side, side, 1);
-    arrays[Y_IN_F_ORDER] = uniform(dtype, side, side, 1, side);
-    arrays[X_STRIDED] = uniform(dtype, side, side, 2 * side, 2);
-    arrays[Y_STRIDED] = uniform(dtype, side, side, 2 * side, 2);
-    arrays[X_NARROW] = uniform(dtype, narrow_rows, NARROW, NARROW, 1);
-    arrays[RESULT] = zeros(dtype, 2, side, side);
-    arrays[TRUTHS] = zeros(ND_BOOL, 2, side, side);
-    arrays[LINE] = zeros(dtype, 1, side, 0);
-    arrays[NARROW_LINE] = zeros(dtype, 1, narrow_rows, 0);
-    arrays[SCALAR] = zeros(dtype, 0, 0, 0);
-    arrays[POSITIONS] = zeros(ND_INT64, 1, side, 0);
-    arrays[NARROW_POSITIONS] = zeros(ND_INT64, 1, narrow_rows, 0);
-    arrays[POSITION] = zeros(ND_INT64, 0, 0, 0);
-    arrays[ZERO] = zeros(dtype, 0, 0, 0);
-}
-
-int main(int count, char **arguments) {
-    nd_dtype dtype = ND_FLOAT32;
-    check(count > 1 ? nd_set_device(arguments[1]) : ND_OK);
-    check(count > 2 ? nd_dtype_find(arguments[2], &dtype) : ND_OK);
-    int64_t side = count > 3 ? strtoll(arguments[3], NULL, 10) : 8192;
-    make_arrays(dtype, side);
-    double bytes = (double)(side * side) * (double)nd_dtype_size(dtype);
-    printf("%s, %lld x %lld\n", nd_dtype_name(dtype), (long long)side, (long long)side);
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        if (count <= 4 || strstr(cases[i].name, arguments[4]) != NULL) {
-            double seconds = measure(cases[i].calls);
-            printf("%-22s %10.1f us %8.1f GB/s\n", cases[i].name, 1e6 * seconds,
-                   1e-9 * bytes * cases[i].arrays_moved / seconds);
+int main(void) {
+    char line[1024];
+    while (fgets(line, sizeof line, stdin) != NULL) {
+        if (strncmp(line, "prepare ", strlen("prepare ")) == 0) {
+            prepare(line + strlen("prepare "));
+        } else if (strncmp(line, "time ", strlen("time ")) == 0 && calls != NULL) {
+            printf("answer %g\n", microseconds_per_call(strtod(line + strlen("time "), NULL)));
+        } else {
+            refuse("a request is `prepare WORKLOAD`, or after that `time SECONDS`");
         }
+        fflush(stdout);
     }
     for (int i = 0; i < ROLE_COUNT; i++) {
         nd_array_free(arrays[i]);

@@ -3,13 +3,12 @@
 The networks have the layers and optimisers of bench.Networks, LeNet and bench.TransformerBlock.
 """
 
-import sys
-import time
 from collections.abc import Callable
 
 import torch
 from lenet_torch import lenet
 from torch import Tensor, nn
+from torch_contender import serve
 
 SYMBOLS = 77
 
@@ -110,24 +109,5 @@ def prepare(request: str, device: str) -> Callable[[], float]:
     return train
 
 
-def microseconds_per_call(call: Callable[[], float], seconds: float) -> float:
-    start = time.perf_counter()
-    calls = 0
-    while calls == 0 or time.perf_counter() - start < seconds:
-        call()
-        calls += 1
-    return (time.perf_counter() - start) * 1e6 / calls
-
-
-def main() -> None:
-    for line in sys.stdin:
-        request, _, argument = line.strip().partition(" ")
-        if request == "prepare":
-            call = prepare(argument, sys.argv[1])
-            print("answer", call(), flush=True)
-        else:
-            print("answer", microseconds_per_call(call, float(argument)), flush=True)
-
-
 if __name__ == "__main__":
-    main()
+    serve(lambda request, device: (prepare(request, device), ""))

@@ -4,8 +4,10 @@ import json
 import re
 import subprocess
 
-from comparison import Comparison, Workload, parse_options, print_list
+from beside_stock import finish, parse_options, start
+from comparison import Workload
 from contenders import BUILD, ROOT
+from tables import print_list
 
 
 def read_table() -> tuple[list[Workload], dict[str, str]]:
@@ -36,7 +38,7 @@ def main() -> None:
     options = parse_options("ops", __doc__)
     workloads, reasons = read_table()
     registered = registered_ops()
-    comparison = Comparison("bench.OpContender", options)
+    comparison = start("bench.OpContender", options)
     with_rows = set()
     for workload in workloads:
         op = workload.request.split()[0]
@@ -49,7 +51,7 @@ def main() -> None:
         [f"{op}: {reasons.get(op, 'it is missing from bench/ops.txt')}" for op in without_rows],
     )
     print_list("Rows with no op", sorted(filter(options.filter.search, with_rows - registered)))
-    comparison.finish()
+    finish(comparison, options)
 
 
 if __name__ == "__main__":

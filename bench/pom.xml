@@ -10,6 +10,11 @@
     <version>0.1.0</version>
     <packaging>pom</packaging>
 
+    <properties>
+        <!-- The generic build, or for instance -onednn-avx2. -->
+        <stock.build></stock.build>
+    </properties>
+
     <dependencies>
         <dependency>
             <groupId>org.nd4j</groupId>
@@ -20,7 +25,7 @@
             <groupId>org.nd4j</groupId>
             <artifactId>nd4j-native</artifactId>
             <version>1.0.0-M2.1</version>
-            <classifier>linux-x86_64</classifier>
+            <classifier>linux-x86_64${stock.build}</classifier>
         </dependency>
     </dependencies>
 </project>

@@ -45,3 +45,5 @@ target_link_libraries(nd4c-optest-program PRIVATE nd4c-optest-parts nd4c)
 
 add_executable(nd4c-bench-kernels EXCLUDE_FROM_ALL bench/kernels.c)
 target_link_libraries(nd4c-bench-kernels PRIVATE nd4c)
+add_executable(nd4c-bench-peak EXCLUDE_FROM_ALL bench/peak.c)
+target_compile_options(nd4c-bench-peak PRIVATE -march=native -ffp-contract=fast)

@@ -66,12 +66,12 @@ copy_jars() {
         org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies
 }
 
-# fetch_jars POM FOLDER: makes FOLDER hold those jars and no others.
+# fetch_jars POM FOLDER [OPTION...]: makes FOLDER hold those jars and no others.
 fetch_jars() {
     is_stale "$2" "$1" || return 0
     echo "Fetching the jars that $1 lists"
     rm -rf "$2" "$2.partial"
-    copy_jars "$1" "$2.partial"
+    copy_jars "$1" "$2.partial" "${@:3}"
     mv "$2.partial" "$2"
 }
 

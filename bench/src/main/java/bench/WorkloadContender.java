@@ -33,11 +33,16 @@ abstract class WorkloadContender {
         }
     }
 
-    private String checksums(String description) {
+    /** What is compared of a result. */
+    String summary(INDArray result) {
+        return Checksum.of(result);
+    }
+
+    private String summaries(String description) {
         workload = prepare(description);
         Nd4j.getRandom().setSeed(SEED);
         INDArray[] results = workload.get();
-        String answer = Arrays.stream(results).map(Checksum::of).collect(Collectors.joining(" "));
+        String answer = Arrays.stream(results).map(this::summary).collect(Collectors.joining(" "));
         readAndClose(results);
         return answer;
     }
@@ -56,10 +61,24 @@ abstract class WorkloadContender {
         return elapsed / 1e3 / calls;
     }
 
+    /** For `steps COUNT WORKLOAD`, which makes no summary, since that would take memory. */
+    private String repeat(String[] countAndWorkload) {
+        workload = prepare(countAndWorkload[1]);
+        for (int left = Integer.parseInt(countAndWorkload[0]); left > 0; left--) {
+            readAndClose(workload.get());
+        }
+        return "done";
+    }
+
     String answer(String request, String argument) {
-        return request.equals("prepare")
-                ? checksums(argument)
-                : String.valueOf(microsecondsPerCall(Double.parseDouble(argument)));
+        switch (request) {
+            case "prepare":
+                return summaries(argument);
+            case "steps":
+                return repeat(argument.split(" ", 2));
+            default:
+                return String.valueOf(microsecondsPerCall(Double.parseDouble(argument)));
+        }
     }
 
     final void serve(String clockName) {

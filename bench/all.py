@@ -1,0 +1,23 @@
+"""Runs models and kernels, and measures start-up and memory: the tables of docs/performance.md."""
+
+import footprint
+import kernels
+import models
+from chart import chart
+from report import parse_options, publish
+from tables import conclude
+
+
+def main() -> None:
+    options = parse_options("all", __doc__)
+    kernel_times = kernels.compare(options)
+    model_times = models.compare(options)
+    publish("Start-up and memory", footprint.rows(options), options)
+    if options.page:
+        picture = options.page.with_name(f"{options.page.stem}-{options.device}.svg")
+        picture.write_text(chart([model_times.timings, kernel_times.timings]), "utf-8")
+    conclude([model_times, kernel_times])
+
+
+if __name__ == "__main__":
+    main()
