@@ -117,12 +117,9 @@ def on_pair(
     return Workload(name, f"{operation} {dtype}:{first}:{layout} {dtype}:{second}:c")
 
 
-def small_cases() -> list[Workload]:
-    return [
-        *on_matrix(SMALL, 4, 4),
-        *on_matrix(["add"], 4, 4, layout="t"),
-        on_pair("matmul", "4x4", "4x4"),
-    ]
+def warm_up_cases() -> list[Workload]:
+    """Large cases make too few calls for a JVM to compile them."""
+    return [*on_matrix(list(KERNELS), 4, 4), on_pair("matmul", "4x4", "4x4")]
 
 
 def large_cases(side: int) -> list[Workload]:
@@ -137,6 +134,9 @@ def large_cases(side: int) -> list[Workload]:
 
 def cpu_cases() -> list[Workload]:
     return [
+        *on_matrix(SMALL, 4, 4),
+        *on_matrix(["add"], 4, 4, layout="t"),
+        on_pair("matmul", "4x4", "4x4"),
         *on_matrix(list(KERNELS), 256, 256),
         *on_matrix(["add"], 255, 259, layout="t"),
         *on_matrix(["add", "sum axis 1"], 255, 259, layout="s"),

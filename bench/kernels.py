@@ -6,14 +6,14 @@ import sys
 
 from comparison import Comparison, Schedule, Workload
 from contenders import BUILD, C_API, PYTORCH, Contender, java_contenders, torch_contenders
-from kernel_cases import Operand, cpu_cases, gpu_cases, small_cases
+from kernel_cases import Operand, cpu_cases, gpu_cases, warm_up_cases
 from limits import Limits
 from report import parse_options, publish, publish_timings
 from tables import conclude
 
 C_PROGRAM = BUILD / "bin/nd4c-bench-kernels"
 PATIENCE_SECONDS = 60
-COMPILING_SECONDS = 0.25
+COMPILING_SECONDS = {"cpu": 0.3, "cuda": 0.05}
 # Of an element's size plus the typical size, by the operands' type.
 TOLERANCES = {"float64": 1e-12, "float32": 1e-5, "float16": 2e-3, "bfloat16": 2e-2}
 
@@ -44,14 +44,14 @@ def start(options: argparse.Namespace) -> Comparison:
 
 
 def compare(options: argparse.Namespace) -> Comparison:
-    def chosen(cases: list[Workload]) -> list[Workload]:
-        return [case for case in cases if options.filter.search(case.name)]
-
     comparison = start(options)
-    small = chosen(small_cases()) if options.device == "cpu" else []
-    for case in small:
-        comparison.warm_up(case, COMPILING_SECONDS)
-    for case in small + chosen(cpu_cases() if options.device == "cpu" else gpu_cases()):
+    cases = cpu_cases() if options.device == "cpu" else gpu_cases()
+    cases = [case for case in cases if options.filter.search(case.name)]
+    operations = {case.request.split()[0] for case in cases}
+    for case in warm_up_cases():
+        if case.request.split()[0] in operations:
+            comparison.warm_up(case, COMPILING_SECONDS[options.device])
+    for case in cases:
         comparison.measure(case)
     limits = Limits(comparison.contenders, options.device, options.threads)
     for timing in comparison.timings:
