@@ -108,13 +108,16 @@ nd_node *nd_record(nd_call *c, nd_node *pattern, const nd_value *operands) {
     return node;
 }
 
-void nd_submit_recorded(nd_call *c) {
-    nd_tracer *tracer = nd_thread_tracer();
+static void submit(nd_tracer *tracer, nd_node_list *nodes) {
     if (tracer != NULL) {
-        nd_tracer_submit(tracer, &c->recording->nodes);
-    } else if (c->recording->nodes.first != NULL) {
-        nd_queue_submit(&c->recording->nodes);
+        nd_tracer_submit(tracer, nodes);
+    } else if (nodes->first != NULL) {
+        nd_queue_submit(nodes);
     }
+}
+
+void nd_submit_recorded(nd_call *c) {
+    submit(nd_thread_tracer(), &c->recording->nodes);
 }
 
 /* Records the call and hands out its results. It is apart from its caller so that no local variable
@@ -147,31 +150,39 @@ static void record(nd_call *c, void (*body)(nd_call *c), nd_array_list *results)
     }
 }
 
-/* The temporaries lose their owner before anything runs, so that the planner sees them as dead. */
-static nd_status conclude(nd_call *c) {
-    nd_recording *recording = c->recording;
-    bool proceeds = recording->status == ND_OK && !c->inferring;
-    nd_tracer *tracer = nd_thread_tracer();
-    c->is_small = nd_is_small(&recording->nodes);
-    bool runs_at_once = proceeds && c->is_small && recording->nodes.first != NULL &&
-                        tracer == NULL && !nd_is_eager() && nd_is_unhindered(&recording->nodes);
-    if (proceeds && !runs_at_once) {
-        nd_submit_recorded(c);
-    }
-    if (!runs_at_once) {
-        nd_node_list_free(&recording->nodes);
-    }
+/* It comes before anything runs, so that the planner sees them as dead. */
+static void release_temporaries(const nd_recording *recording) {
     for (int i = 0; i < recording->made.count; i++) {
         nd_storage *storage = (nd_storage *)recording->made.items[i];
         storage->maker = NULL;
         nd_storage_release(storage);
     }
-    nd_status status = recording->status;
-    if (runs_at_once) {
-        nd_run_at_once(&recording->nodes);
-    } else if (proceeds) {
-        status = tracer != NULL ? nd_tracer_end_call(tracer) : nd_queue_end_call();
+}
+
+/* Drops what was recorded, or runs it, or hands it to the tracer or the queue. */
+static nd_status conclude(nd_call *c) {
+    nd_recording *recording = c->recording;
+    nd_node_list *nodes = &recording->nodes;
+    c->is_small = nd_is_small(nodes);
+    if (recording->status != ND_OK || c->inferring) {
+        nd_node_list_free(nodes);
+        release_temporaries(recording);
+        return recording->status;
     }
+    nd_tracer *tracer = nd_thread_tracer();
+    if (c->is_small && nodes->first != NULL && tracer == NULL && !nd_is_eager() &&
+        nd_is_unhindered(nodes)) {
+        release_temporaries(recording);
+        nd_run_at_once(nodes);
+        return ND_OK;
+    }
+    submit(tracer, nodes);
+    release_temporaries(recording);
+    return tracer != NULL ? nd_tracer_end_call(tracer) : nd_queue_end_call();
+}
+
+/* Work on an array whose address is known must be done by the end of its call. */
+static nd_status finish_pinned(const nd_recording *recording, nd_status status) {
     for (int i = 0; i < recording->pinned.count; i++) {
         void *memory = NULL;
         nd_status settled = nd_storage_pin((nd_storage *)recording->pinned.items[i], &memory);
@@ -200,7 +211,7 @@ nd_status nd_call_run(nd_call *c, void (*body)(nd_call *c), nd_array_list *resul
     }
 
     record(c, body, results);
-    nd_status status = conclude(c);
+    nd_status status = finish_pinned(&recording, conclude(c));
 
     if (status != ND_OK && results != NULL) {
         nd_array_list_free(results);

@@ -12,8 +12,9 @@
 #include "libnd4j/stand_ins.h"
 
 enum {
-    MOST_NODES = 4096,       /* the planner drafts the list when it is this long */
-    ALWAYS_FOLDED = 64 << 10 /* bytes; more are kept only if they are no more than their inputs' */
+    MOST_NODES = 4096,        /* the planner drafts the list when it is this long */
+    ALWAYS_FOLDED = 64 << 10, /* bytes of results */
+    MOST_GROWTH = 4           /* larger ones may have this many times their inputs' bytes */
 };
 
 struct nd_tracer {
@@ -50,14 +51,12 @@ static bool can_fold(const nd_node *node) {
         }
         *(is_output ? &written : &read) += storage->bytes;
     }
-    return written <= ALWAYS_FOLDED || written / 4 <= read;
+    return written <= ALWAYS_FOLDED || written / MOST_GROWTH <= read;
 }
 
 /* Computes what a storage that is not traced holds, since the plan starts from that. */
 static void settle(nd_tracer *tracer, nd_storage *storage) {
-    if (nd_conflicts(storage, false) != 0) {
-        nd_queue_settle(storage, false);
-    }
+    nd_queue_settle(storage, false);
     if (nd_has_failed(storage) || storage->pinned) {
         tracer->status = ND_UNAVAILABLE;
     }
