@@ -2,6 +2,7 @@
 #include "graph/plans.h"
 
 #include "graph/evaluate.h"
+#include "helpers/memory.h"
 #include "helpers/settings.h"
 #include "libnd4j/failure.h"
 #include "libnd4j/queue.h"
@@ -39,6 +40,7 @@ typedef struct request {
     bool is_exposed;  /* a constant is pinned and may change unseen, or has a failure to report */
     int64_t *key;
     size_t key_bytes;
+    size_t block_bytes; /* of the key and the parameters together */
 } request;
 
 static bool is_parameter(const request *run, int index) {
@@ -46,15 +48,9 @@ static bool is_parameter(const request *run, int index) {
     return input != NULL && input != run->schedule->graph->inputs.items[index].port.fallback;
 }
 
-static void settle(const nd_array *array) {
-    if (array->storage != NULL && nd_conflicts(array->storage, false) != 0) {
-        nd_queue_settle(array->storage, false);
-    }
-}
-
 static void note_constant(request *run, const nd_array *constant) {
     if (constant->storage != NULL) {
-        settle(constant);
+        nd_queue_settle(constant->storage, false);
         run->version += nd_storage_version(constant->storage);
         run->is_exposed |= constant->storage->pinned || nd_has_failed(constant->storage);
     }
@@ -68,9 +64,10 @@ static bool describe(request *run) {
     for (int i = 0; i < graph->inputs.count; i++) {
         words += is_parameter(run, i) ? 1 + (size_t)nd_signature_length(run->inputs[i]) : 0;
     }
-    size_t bytes = words * sizeof(int64_t) + (size_t)graph->inputs.count * sizeof(nd_array *);
-    run->key = nd_get_device(&device) == ND_OK ? malloc(bytes) : NULL;
-    if (run->key == NULL) {
+    run->key_bytes = words * sizeof(int64_t);
+    run->block_bytes = run->key_bytes + (size_t)graph->inputs.count * sizeof(nd_array *);
+    if (nd_get_device(&device) != ND_OK ||
+        nd_memory_allocate(ND_CPU, run->block_bytes, (void **)&run->key) != ND_OK) {
         return false;
     }
     run->parameters = (const nd_array **)(run->key + words);
@@ -78,7 +75,9 @@ static bool describe(request *run) {
     *next++ = (int64_t)device << 32 | nd_get_precision();
     for (int i = 0; i < graph->inputs.count; i++) {
         if (is_parameter(run, i)) {
-            settle(run->inputs[i]);
+            if (run->inputs[i]->storage != NULL) {
+                nd_queue_settle(run->inputs[i]->storage, false);
+            }
             run->parameters[run->parameter_count] = run->inputs[i];
             *next++ = i;
             next = nd_sign(run->parameters, run->parameter_count++, false, next);
@@ -92,7 +91,6 @@ static bool describe(request *run) {
     for (int i = 0; i < graph->constants.count; i++) {
         note_constant(run, graph->constants.items[i].array);
     }
-    run->key_bytes = words * sizeof(int64_t);
     return true;
 }
 
@@ -209,6 +207,6 @@ bool nd_run_planned(nd_schedule *schedule, const nd_array *const *inputs, nd_arr
     if (known != NULL) {
         release(known);
     }
-    free(run.key);
+    nd_memory_free(ND_CPU, run.block_bytes, run.key);
     return done;
 }

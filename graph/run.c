@@ -2,11 +2,12 @@
 #include "graph/evaluate.h"
 #include "graph/plans.h"
 #include "helpers/cache.h"
+#include "helpers/memory.h"
 #include "libnd4j/failure.h"
 #include "libnd4j/queue.h"
 
 #include <stdio.h>
-#include <stdlib.h>
+#include <string.h>
 
 static nd_status refuse_name(const nd_graph *graph, const char *name) {
     char names[ND_MESSAGE_SIZE] = "none";
@@ -105,13 +106,17 @@ nd_status nd_graph_run_with(const nd_graph *graph, const nd_named_array *inputs,
     *results = (nd_array_list){0};
     nd_schedule *schedule = NULL;
     ND_TRY(nd_schedule_acquire(graph, outputs, output_count, &schedule));
-    const nd_array **bound = calloc((size_t)graph->inputs.count + 1, sizeof(nd_array *));
-    nd_status status = bound != NULL ? bind_inputs(schedule, inputs, input_count, bound)
-                                     : nd_fail(ND_OUT_OF_MEMORY, "out of memory for the inputs");
+    const nd_array **bound = NULL;
+    size_t bytes = (size_t)graph->inputs.count * sizeof *bound;
+    nd_status status = nd_memory_allocate(ND_CPU, bytes, (void **)&bound);
+    if (status == ND_OK) {
+        memset(bound, 0, bytes);
+        status = bind_inputs(schedule, inputs, input_count, bound);
+    }
     if (status == ND_OK) {
         status = evaluate_and_wait(schedule, bound, random, results);
     }
-    free(bound);
+    nd_memory_free(ND_CPU, bytes, bound);
     nd_schedule_release(schedule);
     return status;
 }

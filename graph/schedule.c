@@ -2,6 +2,7 @@
 #include "graph/schedule.h"
 
 #include "graph/plans.h"
+#include "helpers/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -149,10 +150,9 @@ nd_status nd_schedule_acquire(const nd_graph *graph, const char *const *outputs,
         (*schedule)->owners++;
         return ND_OK;
     }
-    int *values = malloc(((size_t)count + 1) * sizeof *values);
-    if (values == NULL) {
-        return run_out_of_memory();
-    }
+    int *values = NULL;
+    size_t bytes = (size_t)count * sizeof *values;
+    ND_TRY(nd_memory_allocate(ND_CPU, bytes, (void **)&values));
     nd_status status = number_outputs(graph, outputs, count, values);
     if (status == ND_OK && computes(graph->declared, values, count)) {
         *schedule = graph->declared;
@@ -162,6 +162,6 @@ nd_status nd_schedule_acquire(const nd_graph *graph, const char *const *outputs,
         status = recall(graph->root, values, count, schedule);
         pthread_mutex_unlock(&graph->root->lock);
     }
-    free(values);
+    nd_memory_free(ND_CPU, bytes, values);
     return status;
 }

@@ -30,14 +30,25 @@ static bool is_overwritten(const nd_region *region, const nd_storage *storage) {
     return !region->needs_contents && region->bytes == storage->bytes;
 }
 
+/* Whether no parameter has queued work to wait for, or a failure to report. */
+static bool is_unhindered(const nd_plan *plan, const nd_array *const *arrays) {
+    for (int i = 0; i < plan->region_count; i++) {
+        const nd_region *region = &plan->regions[i];
+        nd_storage *storage =
+            region->kind == ND_REGION_PARAMETER ? arrays[region->index]->storage : NULL;
+        if (storage != NULL &&
+            (nd_conflicts(storage, region->written) != 0 || nd_has_failed(storage))) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static nd_status find_parameter(const nd_region *region, const nd_array *array, void **memory) {
     nd_storage *storage = array->storage;
     if (storage == NULL) {
         *memory = (void *)&array->constant;
         return ND_OK;
-    }
-    if (nd_conflicts(storage, region->written) != 0 || nd_has_failed(storage)) {
-        return ND_UNAVAILABLE;
     }
     ND_TRY(nd_storage_locate(storage, region->device, !is_overwritten(region, storage), memory));
     *memory =
@@ -99,7 +110,7 @@ static nd_status take_step(const run *r, const nd_plan_step *step) {
         for (int i = 0; i < step->count; i++) {
             data[i] = address_of(r, step->places[i]);
         }
-        return nd_prepared_run(step->loop, data, NULL);
+        return nd_prepared_run(step->loop, data);
     }
     nd_launch launch = step->launch;
     for (int i = 0; i < step->count; i++) {
@@ -199,16 +210,19 @@ static bool find_regions_and_run(const run *r, nd_status *status) {
 
 bool nd_plan_run(const nd_plan *plan, const nd_array *const *arrays, nd_array_list *results,
                  nd_status *status) {
+    if (!is_unhindered(plan, arrays)) {
+        return false;
+    }
     _Alignas(64) char stack[BYTES_ON_STACK];
     char *bases[REGIONS_ON_STACK];
     nd_tensor tensors[ND_MAX_OPERANDS];
     nd_array_list made = {0};
     run r = {plan, arrays, &made, bases, tensors, stack};
     void *lists = NULL;
+    size_t list_bytes =
+        (size_t)plan->most_operands * sizeof *tensors + (size_t)plan->region_count * sizeof *bases;
     if (plan->region_count > REGIONS_ON_STACK || plan->most_operands > ND_MAX_OPERANDS) {
-        lists = malloc((size_t)plan->most_operands * sizeof *tensors +
-                       (size_t)plan->region_count * sizeof *bases);
-        if (lists == NULL) {
+        if (nd_memory_allocate(ND_CPU, list_bytes, &lists) != ND_OK) {
             return false;
         }
         r.tensors = lists;
@@ -224,7 +238,7 @@ bool nd_plan_run(const nd_plan *plan, const nd_array *const *arrays, nd_array_li
         *results = made;
     }
     if (lists != NULL) {
-        free(lists);
+        nd_memory_free(ND_CPU, list_bytes, lists);
     }
     return dealt_with;
 }

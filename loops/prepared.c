@@ -44,21 +44,18 @@ nd_status nd_loop_prepare(nd_device device, nd_loop *loop, nd_prepared **prepare
     return ND_OK;
 }
 
-__attribute__((noinline)) static nd_status
-run_on_gpu(const nd_prepared *prepared, void *const *data, const nd_scalar *constants) {
+__attribute__((noinline)) static nd_status run_on_gpu(const nd_prepared *prepared,
+                                                      void *const *data) {
     nd_loop loop = *prepared->loop;
     for (int i = 0; i < loop.operand_count; i++) {
         loop.operands[i].data = data[i];
     }
-    memcpy(loop.constants, constants, (size_t)loop.constant_count * sizeof *constants);
     return nd_cuda_run_loop(prepared->device, &loop);
 }
 
-nd_status nd_prepared_run(const nd_prepared *prepared, void *const *data,
-                          const nd_scalar *constants) {
-    constants = constants != NULL ? constants : prepared->constants;
-    return prepared->device == ND_CPU ? nd_tile_plan_run(prepared->plan, data, constants)
-                                      : run_on_gpu(prepared, data, constants);
+nd_status nd_prepared_run(const nd_prepared *prepared, void *const *data) {
+    return prepared->device == ND_CPU ? nd_tile_plan_run(prepared->plan, data, prepared->constants)
+                                      : run_on_gpu(prepared, data);
 }
 
 void nd_prepared_free(nd_prepared *prepared) {

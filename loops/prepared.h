@@ -10,11 +10,9 @@ typedef struct nd_prepared nd_prepared;
  * operand's `data`, it matters only whether it is NULL. The loop is not needed afterwards. */
 nd_status nd_loop_prepare(nd_device device, nd_loop *loop, nd_prepared **prepared);
 
-/* Gives the bits that nd_loop_run() would, with data[i] as the first element of operand i.
- * `constants` stand in for the loop's own, unless they are NULL. Many threads may run one prepared
- * loop at once. */
-nd_status nd_prepared_run(const nd_prepared *prepared, void *const *data,
-                          const nd_scalar *constants);
+/* Gives the bits that nd_loop_run() would, with data[i] as the first element of operand i. Many
+ * threads may run one prepared loop at once. */
+nd_status nd_prepared_run(const nd_prepared *prepared, void *const *data);
 
 void nd_prepared_free(nd_prepared *prepared);
 

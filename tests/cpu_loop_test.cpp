@@ -60,11 +60,10 @@ class RandomLoop : LoopBuilder {
         return results;
     }
 
-    // Prepares the loop on other memory and with other constants than it then runs with.
+    // Prepares the loop on other memory than it then runs with.
     Memory runPrepared() const {
         Memory other = memory;
         nd_loop placed = placedIn(other);
-        std::ranges::fill(placed.constants, nd_scalar{});
         nd_prepared *prepared = nullptr;
         EXPECT_EQ(nd_loop_prepare(ND_CPU, &placed, &prepared), ND_OK);
         Memory results = memory;
@@ -74,7 +73,7 @@ class RandomLoop : LoopBuilder {
         for (int i = 0; i < loop.operand_count; i++) {
             data.push_back(placed.operands[i].data);
         }
-        EXPECT_EQ(nd_prepared_run(prepared, data.data(), loop.constants), ND_OK);
+        EXPECT_EQ(nd_prepared_run(prepared, data.data()), ND_OK);
         nd_prepared_free(prepared);
         return results;
     }

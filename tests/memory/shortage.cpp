@@ -12,6 +12,7 @@ extern "C" {
 namespace {
 
 thread_local nd::Shortage *current = nullptr;
+thread_local long heap_requests = 0;
 
 bool is_refused() {
     if (current == nullptr || !current->refuses()) {
@@ -21,7 +22,16 @@ bool is_refused() {
     return true;
 }
 
+bool is_refused_on_heap() {
+    heap_requests++;
+    return is_refused();
+}
+
 } // namespace
+
+long nd::heap_allocations() {
+    return heap_requests;
+}
 
 nd::Shortage::Shortage(int first, bool lasting) : first_(first), lasting_(lasting) {
     current = this;
@@ -49,15 +59,15 @@ nd_status __real_nd_memory_allocate(nd_device device, size_t bytes, void **block
 }
 
 void *__wrap_malloc(size_t bytes) {
-    return is_refused() ? nullptr : __real_malloc(bytes);
+    return is_refused_on_heap() ? nullptr : __real_malloc(bytes);
 }
 
 void *__wrap_calloc(size_t count, size_t size) {
-    return is_refused() ? nullptr : __real_calloc(count, size);
+    return is_refused_on_heap() ? nullptr : __real_calloc(count, size);
 }
 
 void *__wrap_realloc(void *block, size_t bytes) {
-    return is_refused() ? nullptr : __real_realloc(block, bytes);
+    return is_refused_on_heap() ? nullptr : __real_realloc(block, bytes);
 }
 
 nd_status __wrap_nd_memory_allocate(nd_device device, size_t bytes, void **block) {

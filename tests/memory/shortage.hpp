@@ -25,6 +25,9 @@ class Shortage {
     int seen_ = 0;
 };
 
+// How often the runtime has asked the heap for memory on the calling thread.
+long heap_allocations();
+
 } // namespace nd
 
 #endif

@@ -118,6 +118,29 @@ TEST(Shortage, StrikesARunThatMakesItsPlanAndOneThatHasIt) {
     });
 }
 
+TEST(Shortage, ASteadyRunTakesOnlyItsResultFromTheHeap) {
+    const Graph graph;
+    graph.inputs({"x0"});
+    for (int layer = 0; layer < 20; layer++) {
+        const std::string input = "x" + std::to_string(layer);
+        const std::string output = "x" + std::to_string(layer + 1);
+        const std::string weights = input + " weights";
+        const std::string product = input + " product";
+        graph.constant(weights.c_str(), pattern({40, 40}));
+        graph.op("matmul", {input.c_str(), weights.c_str()}, {product.c_str()});
+        graph.op("softmax", {product.c_str()}, {output.c_str()});
+    }
+    graph.outputs({"x1"}).finish();
+    const Array x = pattern({20, 40});
+    long taken = 0;
+    for (int run = 0; run < 6; run++) {
+        const long before = nd::heap_allocations();
+        graph.run({{"x0", x}}, {"x20"});
+        taken = nd::heap_allocations() - before;
+    }
+    EXPECT_EQ(taken, 3) << "the list, and the result's handle and storage";
+}
+
 TEST(Shortage, StrikesSmallCallsBeforeAndAfterTheyHavePlans) {
     fail_each_allocation([] {
         return [x = pattern({4, 3}), rows = Array::of(ND_INT32, {2}, {3, 1})] {
