@@ -5,25 +5,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    LIST_ROOM = ND_MESSAGE_SIZE - 256 /* the rest is for the words and the path around it */
-};
-
-static nd_status check_supported(const nd_graph *graph) {
+static nd_status check_supported(nd_graph *graph) {
     int count = graph->unsupported.count;
     if (count == 0) {
         return ND_OK;
     }
-    char list[LIST_ROOM];
+    size_t room = 1;
+    for (int i = 0; i < count; i++) {
+        room += strlen(", ") + strlen(graph->unsupported.items[i]);
+    }
+    char *list = nd_graph_allocate(graph, room, 1);
+    if (list == NULL) {
+        return ND_OUT_OF_MEMORY;
+    }
     size_t length = 0;
-    int named = 0;
-    for (; named < count; named++) {
-        const char *what = graph->unsupported.items[named];
-        if (named > 0 && length + strlen(", ") + strlen(what) >= sizeof list) {
-            return nd_fail(ND_UNAVAILABLE, "unsupported ops: %s and %d more", list, count - named);
-        }
-        length += (size_t)snprintf(list + length, sizeof list - length, "%s%s",
-                                   named > 0 ? ", " : "", what);
+    for (int i = 0; i < count; i++) {
+        length += (size_t)snprintf(list + length, room - length, "%s%s", i > 0 ? ", " : "",
+                                   graph->unsupported.items[i]);
     }
     return nd_fail(ND_UNAVAILABLE, "unsupported op%s: %s", count > 1 ? "s" : "", list);
 }

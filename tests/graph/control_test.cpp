@@ -207,4 +207,19 @@ TEST(GraphControl, NamesEachUnsupportedOpOnce) {
     EXPECT_STREQ(nd_last_error(), "unsupported ops: Foo, Bar");
 }
 
+TEST(GraphControl, NamesAnyNumberOfUnsupportedOps) {
+    const Graph graph;
+    std::string names;
+    for (int i = 0; i < 1000; i++) {
+        const std::string name = "Op" + std::to_string(i);
+        nd::check(nd_graph_note_unsupported(graph.get(), name.c_str()));
+        names += (i > 0 ? ", " : "") + name;
+    }
+    EXPECT_EQ(nd_graph_finish(graph.get()), ND_UNAVAILABLE);
+    nd_set_error("a path: %s", nd_last_error());
+    EXPECT_EQ(nd_last_error(), "a path: unsupported ops: " + names);
+    nd_set_error("%.6s", nd_last_error());
+    EXPECT_STREQ(nd_last_error(), "a path");
+}
+
 } // namespace
