@@ -2,8 +2,14 @@
 #include "ops/shape/sizes.h"
 #include "ops/type_codes.h"
 
+/* Sizes stay on the host. The next op is likely to read them there, and would wait for a GPU. */
+static void return_sizes(nd_call *c, nd_value sizes, nd_dtype dtype) {
+    c->device = ND_CPU;
+    nd_return(c, nd_cast(c, sizes, dtype));
+}
+
 static void return_list(nd_call *c, int count, const int64_t *values, nd_dtype dtype) {
-    nd_return(c, nd_cast(c, nd_from_host(c, ND_INT64, ND_SHAPE(count), values), dtype));
+    return_sizes(c, nd_from_host(c, ND_INT64, ND_SHAPE(count), values), dtype);
 }
 
 static void shape_of(nd_call *c) {
@@ -23,18 +29,18 @@ ND_OP(shapes_of, .synonyms = "shape_n", .summary = "The shape of each array, as 
       .inputs = "inputs...", .outputs = "shapes...");
 
 static void rank(nd_call *c) {
-    nd_return(c, nd_cast(c, nd_integer(c, c->in[0]->rank), ND_INT32));
+    return_sizes(c, nd_integer(c, c->in[0]->rank), ND_INT32);
 }
 ND_OP(rank, .summary = "The number of axes.", .inputs = "input", .outputs = "rank");
 
 static void size(nd_call *c) {
-    nd_return(c, nd_cast(c, nd_integer(c, c->in[0]->count), ND_INT64));
+    return_sizes(c, nd_integer(c, c->in[0]->count), ND_INT64);
 }
 ND_OP(size, .summary = "The number of elements.", .inputs = "input", .outputs = "size");
 
 static void size_at(nd_call *c) {
     int axis = nd_axis(c, nd_integer_argument(c, 0), c->in[0]->rank);
-    nd_return(c, nd_cast(c, nd_integer(c, c->in[0]->shape[axis]), ND_INT64));
+    return_sizes(c, nd_integer(c, c->in[0]->shape[axis]), ND_INT64);
 }
 ND_OP(size_at, .summary = "The size of one axis.", .inputs = "input", .outputs = "size",
       .integers = "axis");
