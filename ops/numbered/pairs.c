@@ -57,7 +57,7 @@ nd_value nd_power(nd_call *c, nd_value x, nd_value y) {
 /* x^0 is flat even at zero, where y x^(y - 1) is NaN. */
 nd_value nd_power_derivative(nd_call *c, nd_value x, nd_value y) {
     nd_value exponent = nd_widen(c, y);
-    nd_value power = nd_binary(c, ND_F_POW, nd_widen(c, x), nd_sub(c, exponent, nd_integer(c, 1)));
+    nd_value power = nd_power(c, nd_widen(c, x), nd_sub(c, exponent, nd_integer(c, 1)));
     return nd_where(c, exponent, nd_mul(c, power, exponent), exponent);
 }
 
