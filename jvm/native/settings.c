@@ -1,5 +1,7 @@
 /* The natives for the device, the threads and the runtime as a whole. */
 #include "helpers/gpu.h"
+#include "helpers/memory.h"
+#include "helpers/shape.h"
 #include "jvm/native/bridge.h"
 #include "libnd4j/queue.h"
 
@@ -48,6 +50,15 @@ static jlong JNICALL memory_in_use(JNIEnv *env, jclass owner) {
     return (jlong)(nd_memory_in_use(ND_CPU) + (device == ND_CPU ? 0 : nd_memory_in_use(device)));
 }
 
+static jlong JNICALL gpu_memory(JNIEnv *env, jclass owner) {
+    (void)owner;
+    nd_device device = ND_CPU;
+    nd_jni_check(env, nd_get_device(&device));
+    return device == ND_CPU
+               ? 0
+               : nd_min((int64_t)nd_memory_limit(device), (int64_t)nd_memory_limit(ND_CPU));
+}
+
 static void JNICALL synchronize(JNIEnv *env, jclass owner) {
     (void)owner;
     nd_jni_check(env, nd_queue_finish_own());
@@ -59,6 +70,7 @@ const JNINativeMethod nd_jni_setting_methods[] = {
     ND_JNI_METHOD("threads", "()I", threads),
     ND_JNI_METHOD("setThreads", "(I)V", set_threads),
     ND_JNI_METHOD("memoryInUse", "()J", memory_in_use),
+    ND_JNI_METHOD("gpuMemory", "()J", gpu_memory),
     ND_JNI_METHOD("synchronize", "()V", synchronize),
     {0},
 };

@@ -48,6 +48,9 @@ public final class Native {
     /** The bytes allocated on the host and on the chosen device. */
     public static native long memoryInUse();
 
+    /** The size of the thread's GPU, or of the host if that is less. 0 on the CPU. */
+    public static native long gpuMemory();
+
     /** Runs this thread's queued work and waits for it. */
     public static native void synchronize();
 

@@ -19,6 +19,7 @@ import org.nd4j.linalg.exception.ND4JIllegalStateException;
  */
 public final class Reclaimer {
     private static final long LEAST_GROWTH = 512L << 20;
+    private static final int SHARE_OF_A_GPU = 16;
     private static final long BYTES_BETWEEN_CHECKS = 16L << 20;
     private static final int PATIENCE_MILLISECONDS = 200;
     private static final long MILLISECOND = 1_000_000;
@@ -150,17 +151,36 @@ public final class Reclaimer {
         leastInUse = Math.min(leastInUse, inUse);
         leastLeased = Math.min(leastLeased, leased);
         long start = leased - leastLeased > LEAST_GROWTH ? leastInUse : mostLeft;
-        if (inUse - start > Math.max(LEAST_GROWTH, start / 2)) {
-            collect();
+        if (inUse - start > Math.max(leastGrowth(), start / 2)) {
+            collectToBelow((start + inUse) / 2);
             leastInUse = Native.memoryInUse() + text();
             leastLeased = leased;
             mostLeft = Math.max(mostLeft, leastInUse);
         }
     }
 
-    /** Collects, then waits for the JVM's reference thread to stop reporting storages. */
+    /** A GPU fills the usual amount in less time than a collection takes. */
+    private static long leastGrowth() {
+        return Math.max(LEAST_GROWTH, Native.gpuMemory() / SHARE_OF_A_GPU);
+    }
+
+    /** Spares the program a full collection if a young one is enough. */
+    private static void collectToBelow(long bytes) {
+        if (YoungGeneration.collect()) {
+            awaitReleases();
+        }
+        if (Native.memoryInUse() + text() >= bytes) {
+            collect();
+        }
+    }
+
     private static void collect() {
         System.gc();
+        awaitReleases();
+    }
+
+    /** Waits for the JVM's reference thread to stop reporting storages. */
+    private static void awaitReleases() {
         long before;
         do {
             before = RESERVED.get();
