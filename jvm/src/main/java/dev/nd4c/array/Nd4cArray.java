@@ -23,6 +23,7 @@ public final class Nd4cArray extends StringArray {
     private static final long serialVersionUID = 1L;
 
     private transient IntConsumer sizeWatcher;
+    private transient boolean recycled;
 
     /** The buffer is null for ND4J's empty array. */
     Nd4cArray(DataBuffer buffer, long[] layout) {
@@ -87,6 +88,20 @@ public final class Nd4cArray extends StringArray {
             watcher.accept(axis);
         }
         return super.size(axis);
+    }
+
+    /** SameDiff calls this when it takes an array from its cache for another use. */
+    @Override
+    public void assignNewId() {
+        super.assignNewId();
+        recycled = true;
+    }
+
+    /** Whether SameDiff has recycled the array since this was last asked. */
+    public boolean takeRecycled() {
+        boolean was = recycled;
+        recycled = false;
+        return was;
     }
 
     @Override

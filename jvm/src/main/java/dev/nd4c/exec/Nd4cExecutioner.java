@@ -94,6 +94,7 @@ public final class Nd4cExecutioner extends DefaultOpExecutioner {
 
     @Override
     public INDArray[] exec(CustomOp op, OpContext context) {
+        Nd4cContext.renewRecycledOutputs(context);
         if (!Profiling.isOn()) {
             return DeclarableOps.run(op, context);
         }
@@ -255,6 +256,7 @@ public final class Nd4cExecutioner extends DefaultOpExecutioner {
 
     private INDArray run(Op op, OpContext context, Random random) {
         checkForCompression(op);
+        Nd4cContext.renewRecycledOutputs(context);
         if (!Profiling.isOn()) {
             return NumberedOps.run(op, context, random);
         }

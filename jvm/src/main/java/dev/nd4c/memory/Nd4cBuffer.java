@@ -4,8 +4,6 @@ import dev.nd4c.array.Nd4cArray;
 import dev.nd4c.exec.Call;
 import dev.nd4c.exec.Callers;
 import dev.nd4c.exec.Ops;
-import dev.nd4c.jni.Native;
-import java.lang.ref.Reference;
 import org.bytedeco.javacpp.Pointer;
 import org.bytedeco.javacpp.indexer.Indexer;
 import org.nd4j.linalg.api.buffer.DataBuffer;
@@ -152,6 +150,18 @@ public final class Nd4cBuffer extends HostElements {
         return this;
     }
 
+    /**
+     * Moves to a new storage before every element is overwritten, and releases the old one. It
+     * stays where it is if a view, a pointer or a workspace could tell.
+     */
+    public void renew() {
+        if (storage.isUnshared() && !isAttached() && type != DataType.UTF8) {
+            Storage old = storage;
+            attach(Storage.create(old.bytes(), false, null), null);
+            old.close();
+        }
+    }
+
     /** Called with the type and length of a stream whose elements are about to be read. */
     @Override
     public void pointerIndexerByCurrentType(DataType streamType) {
@@ -245,9 +255,7 @@ public final class Nd4cBuffer extends HostElements {
         if (type == DataType.UTF8) {
             throw new UnsupportedOperationException("Strings have no address; use getString()");
         }
-        long address = Native.storagePin(storage.handle());
-        Reference.reachabilityFence(storage);
-        return address;
+        return storage.pin();
     }
 
     private void attach(Storage viewed, MemoryWorkspace workspace) {

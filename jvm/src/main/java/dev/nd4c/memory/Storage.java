@@ -1,6 +1,7 @@
 package dev.nd4c.memory;
 
 import dev.nd4c.jni.Native;
+import java.lang.ref.Reference;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.bytedeco.javacpp.Pointer;
 import org.nd4j.linalg.api.buffer.DataType;
@@ -22,6 +23,7 @@ public final class Storage {
     private final AtomicInteger buffers = new AtomicInteger();
     private Reclaimer.Lease lease;
     private volatile boolean closed;
+    private volatile boolean addressKnown;
     private Window window;
     /** Only paces the window, so lost updates do no harm. */
     private int accesses;
@@ -95,6 +97,7 @@ public final class Storage {
     static Storage wrap(long address, long bytes, Object owner) {
         Storage storage = new Storage(Native.storageWrap(address, bytes), bytes);
         storage.lease = Reclaimer.track(storage, storage.handle, 0, owner);
+        storage.addressKnown = true;
         return storage;
     }
 
@@ -113,6 +116,19 @@ public final class Storage {
 
     void addBuffer() {
         buffers.incrementAndGet();
+    }
+
+    /** Whether it is open, and one buffer is the only way to its elements. */
+    boolean isUnshared() {
+        return buffers() == 1 && !addressKnown && !closed;
+    }
+
+    /** The address of the host's copy, which is the current one after every call from now on. */
+    long pin() {
+        addressKnown = true;
+        long address = Native.storagePin(handle);
+        Reference.reachabilityFence(this);
+        return address;
     }
 
     /** The window, if the element can be reached through it now. Otherwise null. */
