@@ -1,4 +1,4 @@
-/* How both vendors' LSTM kernels read a launch. */
+/* How cuDNN's LSTM kernel reads a launch. */
 #include "blas/lstm.h"
 
 #include "helpers/shape.h"

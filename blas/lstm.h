@@ -1,4 +1,4 @@
-/* A whole LSTM on a vendor library: sigmoid gates and tanh elsewhere, with the weights in the order
+/* A whole LSTM on cuDNN: sigmoid gates and tanh elsewhere, with the weights in the order
  * input, forget, candidate, output. There are no settings.
  *
  * Forward, the inputs are the operands below that come before ND_LSTM_OUTPUTS, and the outputs are
@@ -29,7 +29,6 @@ bool nd_lstm_is_plain(const nd_launch *launch, nd_dtype dtype, int64_t most_elem
 /* Lists the addresses of the ND_LSTM_OPERANDS and of their gradients, which are NULL forward. */
 void nd_lstm_addresses(const nd_launch *launch, void **values, void **gradients);
 
-extern const nd_kernel nd_onednn_lstm;
 extern const nd_kernel nd_cudnn_lstm;
 
 #endif

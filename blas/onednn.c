@@ -74,7 +74,8 @@ bool nd_onednn_is_available(void) {
     return nd_onednn_load() == ND_OK;
 }
 
-nd_status nd_onednn_status(dnnl_status_t status, const char *action) {
+/* `action` is what was to be done to a primitive, such as "run". */
+static nd_status status_of(dnnl_status_t status, const char *action) {
     if (status == dnnl_success) {
         return ND_OK;
     }
@@ -118,7 +119,8 @@ nd_onednn_window nd_onednn_window_of(const nd_window *window) {
 
 /* ---- Building a plan ---- */
 
-const_dnnl_memory_desc_t nd_onednn_layout_of(const_dnnl_primitive_desc_t descriptor, int argument) {
+/* The layout that a primitive wants for a DNNL_ARG_. */
+static const_dnnl_memory_desc_t layout_of(const_dnnl_primitive_desc_t descriptor, int argument) {
     return nd_onednn.primitive_desc_query_md(descriptor, dnnl_query_exec_arg_md, argument);
 }
 
@@ -129,8 +131,8 @@ static void append(nd_onednn_plan *plan, step added) {
         if (added.arguments[slot] == 0) {
             continue;
         }
-        size_t size = nd_onednn.memory_desc_get_size(
-            nd_onednn_layout_of(added.descriptor, added.arguments[slot]));
+        size_t size =
+            nd_onednn.memory_desc_get_size(layout_of(added.descriptor, added.arguments[slot]));
         if (size == 0) {
             added.arguments[slot] = 0;
         } else if (size > plan->sizes[slot]) {
@@ -198,7 +200,7 @@ dnnl_status_t nd_onednn_add(nd_onednn_plan *plan, dnnl_primitive_desc_t descript
         if (arguments[operand] == 0) {
             continue;
         }
-        const_dnnl_memory_desc_t chosen = nd_onednn_layout_of(descriptor, arguments[operand]);
+        const_dnnl_memory_desc_t chosen = layout_of(descriptor, arguments[operand]);
         if (!nd_onednn.memory_desc_equal(chosen, plan->layouts.given[operand])) {
             added.arguments[operand] = 0;
             added.arguments[SLOT_REORDERED + operand] = arguments[operand];
@@ -211,9 +213,8 @@ dnnl_status_t nd_onednn_add(nd_onednn_plan *plan, dnnl_primitive_desc_t descript
     }
     append(plan, added);
     int output = added.arguments[SLOT_REORDERED + ND_SLOT_OUTPUT];
-    return output == 0
-               ? status
-               : append_reorder(plan, ND_SLOT_OUTPUT, nd_onednn_layout_of(descriptor, output));
+    return output == 0 ? status
+                       : append_reorder(plan, ND_SLOT_OUTPUT, layout_of(descriptor, output));
 }
 
 static dnnl_status_t describe_operands(const nd_onednn_problem *problem,
@@ -257,7 +258,7 @@ static nd_status build_plan(const void *key, size_t key_size, void **object) {
     memcpy(&problem, key, key_size);
     nd_onednn_plan *plan = calloc(1, sizeof *plan);
     if (plan == NULL) {
-        return nd_onednn_status(dnnl_out_of_memory, "build");
+        return status_of(dnnl_out_of_memory, "build");
     }
     dnnl_status_t status = describe_operands(&problem, &plan->layouts);
     if (status == dnnl_success) {
@@ -273,7 +274,7 @@ static nd_status build_plan(const void *key, size_t key_size, void **object) {
         plan = NULL;
     }
     *object = plan;
-    return runs || status == dnnl_out_of_memory ? nd_onednn_status(status, "build") : ND_OK;
+    return runs || status == dnnl_out_of_memory ? status_of(status, "build") : ND_OK;
 }
 
 static nd_cache plans = ND_CACHE(MOST_PLANS, build_plan, destroy_plan);
@@ -292,33 +293,6 @@ bool nd_onednn_solves(nd_onednn_problem *problem) {
 
 /* ---- Running a plan ---- */
 
-dnnl_status_t nd_onednn_execute(const_dnnl_primitive_desc_t descriptor, dnnl_primitive_t primitive,
-                                dnnl_stream_t stream, int slot_count, const int *arguments,
-                                void *const *slots) {
-    dnnl_exec_arg_t bound[ND_ONEDNN_MOST_ARGUMENTS] = {{0}};
-    int count = 0;
-    dnnl_status_t status = dnnl_success;
-    for (int slot = 0; slot < slot_count && status == dnnl_success; slot++) {
-        int argument = arguments[slot];
-        if (argument != 0) {
-            bound[count] = (dnnl_exec_arg_t){.arg = argument};
-            status = nd_onednn.memory_create(&bound[count++].memory,
-                                             nd_onednn_layout_of(descriptor, argument),
-                                             nd_onednn.engine, slots[slot]);
-        }
-    }
-    if (status == dnnl_success) {
-        status = nd_onednn.primitive_execute(primitive, stream, count, bound);
-    }
-    if (status == dnnl_success) {
-        status = nd_onednn.stream_wait(stream);
-    }
-    for (int index = 0; index < count; index++) {
-        nd_onednn.memory_destroy(bound[index].memory);
-    }
-    return status;
-}
-
 /* A plan with memory for each of its slots. */
 typedef struct job {
     const nd_onednn_plan *plan;
@@ -327,10 +301,28 @@ typedef struct job {
 } job;
 
 static nd_status run_step(const job *bound, const step *current) {
-    return nd_onednn_status(nd_onednn_execute(current->descriptor, current->primitive,
-                                              bound->stream, SLOT_COUNT, current->arguments,
-                                              bound->slots),
-                            "run");
+    dnnl_exec_arg_t given[SLOT_COUNT] = {{0}};
+    int count = 0;
+    dnnl_status_t status = dnnl_success;
+    for (int slot = 0; slot < SLOT_COUNT && status == dnnl_success; slot++) {
+        int argument = current->arguments[slot];
+        if (argument != 0) {
+            given[count] = (dnnl_exec_arg_t){.arg = argument};
+            status = nd_onednn.memory_create(&given[count++].memory,
+                                             layout_of(current->descriptor, argument),
+                                             nd_onednn.engine, bound->slots[slot]);
+        }
+    }
+    if (status == dnnl_success) {
+        status = nd_onednn.primitive_execute(current->primitive, bound->stream, count, given);
+    }
+    if (status == dnnl_success) {
+        status = nd_onednn.stream_wait(bound->stream);
+    }
+    for (int index = 0; index < count; index++) {
+        nd_onednn.memory_destroy(given[index].memory);
+    }
+    return status_of(status, "run");
 }
 
 static nd_status pack(const void *context, void *packed) {
@@ -372,7 +364,7 @@ static nd_status run_plan(const nd_onednn_plan *plan, void *const *data, const n
         bound.slots[slot] = slot < ND_ONEDNN_OPERANDS ? data[slot] : next;
         next += plan->sizes[slot];
     }
-    nd_status status = nd_onednn_status(
+    nd_status status = status_of(
         nd_onednn.stream_create(&bound.stream, nd_onednn.engine, dnnl_stream_default_flags), "run");
     if (status == ND_OK) {
         status = run_steps(&bound, weights);

@@ -18,8 +18,6 @@
     X(engine_create)                                      \
     X(lrn_backward_primitive_desc_create)                 \
     X(lrn_forward_primitive_desc_create)                  \
-    X(lstm_backward_primitive_desc_create)                \
-    X(lstm_forward_primitive_desc_create)                 \
     X(matmul_primitive_desc_create)                       \
     X(memory_create)                                      \
     X(memory_desc_create_with_strides)                    \
@@ -59,21 +57,6 @@ extern nd_onednn_library nd_onednn;
 bool nd_onednn_is_available(void);
 /* The same, with the reason and the cure. */
 nd_status nd_onednn_load(void);
-
-/* oneDNN's status as ours. `action` is what was to be done to a primitive, such as "run". */
-nd_status nd_onednn_status(dnnl_status_t status, const char *action);
-
-/* The layout that a primitive wants for a DNNL_ARG_. */
-const_dnnl_memory_desc_t nd_onednn_layout_of(const_dnnl_primitive_desc_t descriptor, int argument);
-
-enum {
-    ND_ONEDNN_MOST_ARGUMENTS = 24
-};
-
-/* Runs a primitive and waits for it. `arguments` gives the DNNL_ARG_ of each slot, or 0. */
-dnnl_status_t nd_onednn_execute(const_dnnl_primitive_desc_t descriptor, dnnl_primitive_t primitive,
-                                dnnl_stream_t stream, int slot_count, const int *arguments,
-                                void *const *slots);
 
 /* The memory that a primitive's arguments can be bound to. */
 enum {

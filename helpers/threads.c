@@ -9,6 +9,7 @@
 #include "helpers/system.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -22,7 +23,8 @@ static const char SPINS[] = "2000";
 
 enum {
     MOST_SHARES = 256,
-    MOST_PIECES = 32
+    MOST_PIECES = 32,
+    LOOKS_BEFORE_YIELDING = 20000 /* some microseconds */
 };
 
 static struct {
@@ -187,4 +189,63 @@ void nd_parallel_for(int64_t count, double work, nd_task *task, void *context) {
     int threads = count > 1 && work >= WORK_WORTH_A_TEAM ? nd_team_acquire(work) : 1;
     share_out(threads, count, work / WORK_WORTH_A_TEAM / threads, task, context);
     nd_team_release(threads);
+}
+
+typedef struct counter {
+    _Alignas(64) _Atomic int64_t value;
+} counter;
+
+typedef struct shared_rounds {
+    counter finished; /* shares, of all rounds */
+    nd_round_task *task;
+    void *context;
+    int64_t rounds;
+    int64_t count;
+    int64_t share_count;
+    counter *begun; /* the rounds of each share */
+} shared_rounds;
+
+/* Threads wait only for work that has been begun, so one that has no core is not missed. */
+static void do_rounds(void *data) {
+    shared_rounds *shared = data;
+    int own = openmp.get_thread_num();
+    int64_t shares = shared->share_count;
+    for (int64_t round; (round = shared->finished.value / shares) < shared->rounds;) {
+        for (int turn = 0; turn < shares; turn++) {
+            int64_t owner = (own + turn) % shares;
+            _Atomic int64_t *begun = &shared->begun[owner].value;
+            int64_t expected = round;
+            if (*begun == round && atomic_compare_exchange_strong(begun, &expected, round + 1)) {
+                shared->task(shared->context, round, shared->count * owner / shares,
+                             shared->count * (owner + 1) / shares);
+                shared->finished.value++;
+            }
+        }
+        for (int64_t looks = 0; shared->finished.value < (round + 1) * shares; looks++) {
+            if (looks >= LOOKS_BEFORE_YIELDING) {
+                sched_yield();
+            }
+        }
+    }
+}
+
+void nd_team_share_rounds(int threads, int64_t rounds, int64_t count, nd_round_task *task,
+                          void *context) {
+    counter begun[MOST_SHARES];
+    shared_rounds shared = {.task = task,
+                            .context = context,
+                            .rounds = rounds,
+                            .count = count,
+                            .share_count = nd_min(nd_min(threads, count), MOST_SHARES),
+                            .begun = begun};
+    for (int i = 0; i < shared.share_count; i++) {
+        atomic_init(&begun[i].value, 0);
+    }
+    if (shared.share_count > 1) {
+        openmp.parallel(do_rounds, &shared, (unsigned)threads, 0);
+        return;
+    }
+    for (int64_t round = 0; round < rounds; round++) {
+        task(context, round, 0, count);
+    }
 }

@@ -24,6 +24,14 @@ typedef void nd_task(void *context, int64_t first, int64_t last);
 /* Shares `count` items among the `threads` that nd_team_acquire() gave. */
 void nd_team_share(int threads, int64_t count, nd_task *task, void *context);
 
+/* Does items [first, last) of one round. */
+typedef void nd_round_task(void *context, int64_t round, int64_t first, int64_t last);
+
+/* Shares the same items in each of some rounds, and finishes a round before it begins the next. The
+ * team is woken once, and a thread keeps its items unless it falls behind. */
+void nd_team_share_rounds(int threads, int64_t rounds, int64_t count, nd_round_task *task,
+                          void *context);
+
 /* Shares `count` items, `work` in all, among the team. Results must not depend on the shares. */
 void nd_parallel_for(int64_t count, double work, nd_task *task, void *context);
 

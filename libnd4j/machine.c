@@ -117,7 +117,7 @@ static const struct {
     const char *cost;
 } libraries[] = {
     {"OpenMP", load_openmp, "Each op uses one thread, and oneDNN is not used."},
-    {"oneDNN", load_onednn, "Convolution, pooling and LSTM are slower on the CPU."},
+    {"oneDNN", load_onednn, "Convolution and pooling are slower on the CPU."},
     {"OpenBLAS", load_openblas, "Factorisations fail on the CPU."},
     {"driver", load_driver, "No GPU is used."},
     {"NVRTC", load_nvrtc, "No GPU is used."},

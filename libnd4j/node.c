@@ -22,6 +22,7 @@ void nd_node_list_append(nd_node_list *list, nd_node *node) {
 void nd_node_list_remove(nd_node_list *list, nd_node *node) {
     *(node->previous != NULL ? &node->previous->next : &list->first) = node->next;
     *(node->next != NULL ? &node->next->previous : &list->last) = node->previous;
+    node->next = node->previous = NULL;
     list->count--;
 }
 
@@ -91,7 +92,7 @@ void nd_node_redirect(nd_node *node, int operand, const nd_array *view) {
     nd_storage_unreference(old);
 }
 
-nd_node *nd_node_copy_instead(const nd_node *writer, const nd_array *source) {
+nd_node *nd_node_copy_instead(const nd_node *writer, int output, const nd_array *source) {
     nd_node pattern = {.kind = ND_NODE_MAP,
                        .op = writer->op,
                        .device = writer->device,
@@ -99,7 +100,8 @@ nd_node *nd_node_copy_instead(const nd_node *writer, const nd_array *source) {
                        .compute = nd_compute_type(source->dtype),
                        .output_count = 1,
                        .count = 2};
-    return nd_node_create(&pattern, (const nd_array *const[]){&writer->operands[0].array, source});
+    return nd_node_create(&pattern,
+                          (const nd_array *const[]){&writer->operands[output].array, source});
 }
 
 nd_node *nd_node_detour(nd_node *node, const int64_t *strides) {
@@ -108,7 +110,7 @@ nd_node *nd_node_detour(nd_node *node, const int64_t *strides) {
     if (nd_storage_create_unchecked(stop.storage->bytes, &stop.storage) != ND_OK) {
         return NULL;
     }
-    nd_node *copy = nd_node_copy_instead(node, &stop);
+    nd_node *copy = nd_node_copy_instead(node, 0, &stop);
     if (copy != NULL) {
         copy->operands[0].supersedes = node->operands[0].supersedes;
         nd_node_redirect(node, 0, &stop);

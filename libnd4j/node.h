@@ -104,8 +104,8 @@ void nd_node_mark(const nd_node *node, nd_queue_set bit);
 /* Points an operand at another view of the same type and shape. */
 void nd_node_redirect(nd_node *node, int operand, const nd_array *view);
 
-/* A node that copies `source` to the first output of `writer`, or NULL if memory runs out. */
-nd_node *nd_node_copy_instead(const nd_node *writer, const nd_array *source);
+/* A node that copies `source` to an output of `writer`, or NULL if memory runs out. */
+nd_node *nd_node_copy_instead(const nd_node *writer, int output, const nd_array *source);
 
 /* Makes a node whose first output is a whole storage write a new one instead, with these dense
  * strides. Gives the copy that must follow it, or NULL, with nothing changed, if memory runs out.

@@ -35,7 +35,17 @@ static void append(nd_node_list *list, nd_queue_set bit, nd_node *node) {
 void nd_append_improved(nd_node_list *list, nd_queue_set bit, nd_node *node) {
     nd_read_past_copies(list, node);
     nd_node *copy = nd_defer_transposition(node);
-    append(list, bit, nd_reuse_earlier_result(list, bit, node));
+    nd_node_list instead = nd_reuse_earlier_results(list, bit, node);
+    if (instead.first == NULL) {
+        append(list, bit, node);
+    } else {
+        nd_node_free(node);
+    }
+    while (instead.first != NULL) {
+        nd_node *next = instead.first;
+        nd_node_list_remove(&instead, next);
+        append(list, bit, next);
+    }
     if (copy != NULL) {
         append(list, bit, copy);
     }

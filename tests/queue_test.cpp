@@ -216,6 +216,19 @@ TEST_F(Queue, ARepeatedProductIsSharedOnlyWhileItsInputsAreUnchanged) {
     }
 }
 
+TEST_F(Queue, CopiesFromBeforeAndAfterAChangeAreNotTheSameInput) {
+    Array x = Array::full(ND_FLOAT32, {64, 64}, 1);
+    Array weights = Array::full(ND_FLOAT32, {64, 64}, 2);
+    Array strided = x.view({64, 32}, {64, 2});
+    Array before = strided.cast(ND_FLOAT32);
+    apply(MULTIPLY, x, 3, {x});
+    Array after = strided.cast(ND_FLOAT32);
+    Array of_after = nd::run("matmul", {.inputs = {weights, after}})[0];
+    Array of_before = nd::run("matmul", {.inputs = {weights, before}})[0];
+    EXPECT_EQ(of_before.values(), Values(2048, 128));
+    EXPECT_EQ(of_after.values(), Values(2048, 384));
+}
+
 TEST_F(Queue, ACopyThatIsOnlyReadByOpsTakesNoMemory) {
     Values values(LARGE);
     std::iota(values.begin(), values.end(), 0);

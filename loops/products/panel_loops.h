@@ -93,15 +93,43 @@ static void NAMED(multiply_ragged)(nd_block_product tile, int columns) {
     }
 }
 
+/* One row has enough sums to keep the processor busy only across several panels. Gives the number
+ * of columns that it has done. */
+static int64_t NAMED(multiply_row)(const nd_block_product *block) {
+    const REAL *line = block->left;
+    int64_t panel_length = (int64_t)block->depth * PANEL_VECTORS;
+    int64_t column = 0;
+    for (; column + PANELS_FOR_A_ROW * WIDTH <= block->columns;
+         column += PANELS_FOR_A_ROW * WIDTH) {
+        const VECTOR *panels = (const VECTOR *)block->panels + column / WIDTH * panel_length;
+        VECTOR sums[ND_STRIP_ROWS][PANEL_VECTORS] = {0};
+        for (int64_t step = 0; step < block->depth; step++) {
+            FOR_EACH_SUM(panel, at, PANELS_FOR_A_ROW, PANEL_VECTORS) {
+                sums[panel][at] +=
+                    line[step] * panels[panel * panel_length + step * PANEL_VECTORS + at];
+            }
+        }
+        FOR_EACH_SUM(panel, at, PANELS_FOR_A_ROW, PANEL_VECTORS) {
+            VECTOR *target = (VECTOR *)((REAL *)block->out + column + panel * WIDTH) + at;
+            if (block->adds) {
+                sums[panel][at] += *target;
+            }
+            *target = sums[panel][at];
+        }
+    }
+    return column;
+}
+
 static void NAMED(multiply)(const nd_block_product *block) {
     nd_block_product tile = *block;
+    int64_t done = block->rows == 1 ? NAMED(multiply_row)(block) : 0;
     for (int row = 0; row < block->rows; row += tile.rows) {
         /* A strip of one or two rows has too few sums to keep the processor busy. */
         int rest = block->rows - row;
         bool shares_rest = rest > ND_STRIP_ROWS && rest <= ND_STRIP_ROWS + 2;
         tile.rows = shares_rest ? rest / 2 : (int)nd_min(rest, ND_STRIP_ROWS);
         tile.left = (const REAL *)block->left + row * block->left_stride;
-        for (int64_t column = 0; column < block->columns; column += WIDTH) {
+        for (int64_t column = done; column < block->columns; column += WIDTH) {
             int columns = (int)nd_min(block->columns - column, WIDTH);
             tile.panels = (const REAL *)block->panels + column * block->depth;
             tile.out = (REAL *)block->out + row * block->out_stride + column;

@@ -15,6 +15,7 @@ enum {
     BLOCK_BYTES = ND_VECTOR_BYTES == 64 ? 384 << 10 : 192 << 10,
     STEPS_IN_A_ROUND = PANEL_BYTES > ND_CACHE_LINE ? 2 : 4, /* a round fetches one line ahead */
     ROWS_AHEAD = 8,
+    PANELS_FOR_A_ROW = ND_VECTOR_REGISTERS == 32 ? 2 : 4,
     LINES_AT_A_TIME = 4 /* of a matrix that meets a vector */
 };
 

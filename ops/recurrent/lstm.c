@@ -3,7 +3,7 @@
 #include "ops/recurrent/lstm.h"
 
 #include "ops/linalg/product.h"
-#include "ops/recurrent/lstm_vendor.h"
+#include "ops/recurrent/lstm_kernels.h"
 
 nd_lstm nd_usual_lstm(void) {
     return (nd_lstm){.places = {[ND_FORGET_GATE] = 1, [ND_CANDIDATE] = 2, [ND_OUTPUT_GATE] = 3},
@@ -81,9 +81,7 @@ static void store_state(nd_call *c, const nd_lstm_pass *pass, nd_value history, 
               nd_unless_idle(c, pass->active, time, state, nd_at(c, history, time)));
 }
 
-void nd_step_through_lstm(nd_call *c, const nd_lstm *lstm, nd_lstm_pass *pass) {
-    /* Padding may hold anything, and a NaN there would reach the weights' gradients. */
-    pass->input = nd_dense(c, nd_if_active(c, pass->active, pass->input), NULL);
+static void compose_steps(nd_call *c, const nd_lstm *lstm, nd_lstm_pass *pass) {
     pass->sums = nd_dense(c, nd_matmul(c, pass->input, lstm->input_weights), NULL);
     pass->outputs = nd_start_history(c, pass->input, pass->initial.output);
     pass->cells = nd_start_history(c, pass->input, pass->initial.cell);
@@ -100,6 +98,14 @@ void nd_step_through_lstm(nd_call *c, const nd_lstm *lstm, nd_lstm_pass *pass) {
                 clipped(c, nd_matmul(c, step.output, lstm->projection), lstm->projection_clip);
         }
         store_state(c, pass, pass->outputs, time, step.output);
+    }
+}
+
+void nd_step_through_lstm(nd_call *c, const nd_lstm *lstm, nd_lstm_pass *pass) {
+    /* Padding may hold anything, and a NaN there would reach the weights' gradients. */
+    pass->input = nd_dense(c, nd_if_active(c, pass->active, pass->input), NULL);
+    if (!nd_cpu_lstm_forward(c, lstm, pass)) {
+        compose_steps(c, lstm, pass);
     }
     pass->final_cell = nd_final_state(c, pass->cells);
 }
@@ -170,18 +176,10 @@ static nd_value entering(nd_call *c, const nd_lstm_pass *pass, int64_t time, nd_
     return nd_unless_idle(c, pass->active, time, scaled(c, pass, time, gradient), nd_real(c, 0));
 }
 
-nd_lstm_gradients nd_lstm_backward(nd_call *c, const nd_lstm *lstm, nd_lstm_pass *pass,
-                                   nd_value gradients, nd_lstm_state final) {
-    nd_lstm_gradients result;
-    if (pass->sums == NULL) {
-        if (nd_vendor_lstm_backward(c, lstm, pass, gradients, final, &result)) {
-            return result;
-        }
-        nd_step_through_lstm(c, lstm, pass);
-    }
-    nd_value sums = nd_new_sequence(c, pass->sums, pass->sums->shape[2]);
+/* Fills `sums` with their gradient, and gives that for the initial state. */
+static nd_lstm_state undo_steps(nd_call *c, const nd_lstm *lstm, const nd_lstm_pass *pass,
+                                nd_value gradients, nd_lstm_state carried, nd_value sums) {
     nd_value weights = nd_step_weights(c, sums, nd_transpose(c, lstm->recurrent_weights));
-    nd_lstm_state carried = final;
     for (int64_t time = nd_step_count(sums) - 1; time >= 0; time--) {
         carried.output = nd_add(c, carried.output, nd_at(c, gradients, time));
         nd_lstm_state own = {entering(c, pass, time, carried.output),
@@ -192,7 +190,23 @@ nd_lstm_gradients nd_lstm_backward(nd_call *c, const nd_lstm *lstm, nd_lstm_pass
         nd_value output = nd_matmul(c, nd_at(c, sums, time), weights);
         carried.output = nd_unless_idle(c, pass->active, time, output, carried.output);
     }
-    result.initial = carried;
+    return carried;
+}
+
+nd_lstm_gradients nd_lstm_backward(nd_call *c, const nd_lstm *lstm, nd_lstm_pass *pass,
+                                   nd_value gradients, nd_lstm_state final) {
+    nd_lstm_gradients result;
+    if (pass->sums == NULL) {
+        if (nd_vendor_lstm_backward(c, lstm, pass, gradients, final, &result)) {
+            return result;
+        }
+        nd_step_through_lstm(c, lstm, pass);
+    }
+    nd_value sums = nd_new_sequence(c, pass->sums, pass->sums->shape[2]);
+    result.initial = final;
+    if (!nd_cpu_lstm_backward(c, lstm, pass, gradients, &result.initial, sums)) {
+        result.initial = undo_steps(c, lstm, pass, gradients, final, sums);
+    }
     result.input = nd_matmul(c, sums, nd_transpose(c, lstm->input_weights));
     result.input_weights = nd_matrix_gradient(c, pass->input, sums);
     result.recurrent_weights = nd_matrix_gradient(c, nd_before_steps(c, pass->outputs), sums);

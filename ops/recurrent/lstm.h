@@ -7,16 +7,11 @@
 #ifndef ND_OPS_RECURRENT_LSTM_H
 #define ND_OPS_RECURRENT_LSTM_H
 
+#include "loops/products/lstm.h"
 #include "ops/recurrent/activation.h"
 #include "ops/recurrent/sequence.h"
 
-/* The gates with peepholes come first, in the order of lstmLayer's peephole weights. */
 enum {
-    ND_INPUT_GATE,
-    ND_FORGET_GATE,
-    ND_OUTPUT_GATE,
-    ND_CANDIDATE,
-    ND_LSTM_PARTS,
     ND_PEEPHOLES = ND_CANDIDATE
 };
 
@@ -40,7 +35,7 @@ typedef struct nd_lstm_state {
     nd_value cell;
 } nd_lstm_state;
 
-/* One pass over a sequence. Both kinds of mask are [time, batch, 1], or NULL. */
+/* One pass over a sequence. It has at most one of the masks, which are [time, batch, 1]. */
 typedef struct nd_lstm_pass {
     nd_value input;
     nd_lstm_state initial;
@@ -49,7 +44,7 @@ typedef struct nd_lstm_pass {
 
     nd_value outputs; /* a history */
     nd_value final_cell;
-    nd_value sums;  /* NULL, as is the next, unless the steps were taken one by one */
+    nd_value sums;  /* NULL, as is the next, if a vendor's kernel took the pass */
     nd_value cells; /* a history */
 } nd_lstm_pass;
 

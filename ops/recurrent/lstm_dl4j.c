@@ -1,8 +1,8 @@
 /* DL4J's LSTM layer, which lstmLayer cannot express: its weights are in another order, and its mask
  * scales the state. Stock ND4J has neither op.
  *
- * Where the forward op takes the steps one by one, it also returns their sums and cells. Given
- * those, the backward op need not go forward again. */
+ * Unless cuDNN takes the forward op, it also returns the sums and cells of its steps. Given those,
+ * the backward op need not go forward again. */
 #include "ops/recurrent/lstm.h"
 
 enum {

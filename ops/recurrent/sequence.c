@@ -34,10 +34,13 @@ nd_value nd_new_sequence(nd_call *c, nd_value model, int64_t features) {
                         NULL);
 }
 
+nd_value nd_new_history(nd_call *c, nd_value sequence, int64_t features) {
+    return nd_new_blank(c, sequence->dtype,
+                        ND_SHAPE(sequence->shape[0] + 1, sequence->shape[1], features), NULL);
+}
+
 nd_value nd_start_history(nd_call *c, nd_value sequence, nd_value initial) {
-    nd_value history =
-        nd_new_blank(c, sequence->dtype,
-                     ND_SHAPE(sequence->shape[0] + 1, sequence->shape[1], initial->shape[1]), NULL);
+    nd_value history = nd_new_history(c, sequence, initial->shape[1]);
     nd_assign(c, nd_at(c, history, 0), initial);
     return history;
 }

@@ -30,7 +30,8 @@ nd_value nd_part(nd_call *c, nd_value x, int64_t index, int64_t count);
 /* A sequence with the time and batch of another, for its maker to fill. */
 nd_value nd_new_sequence(nd_call *c, nd_value model, int64_t features);
 
-/* A history for `sequence` that holds only its initial state so far. */
+/* A history for `sequence` that holds nothing yet, and one that holds only its initial state. */
+nd_value nd_new_history(nd_call *c, nd_value sequence, int64_t features);
 nd_value nd_start_history(nd_call *c, nd_value sequence, nd_value initial);
 nd_value nd_before_steps(nd_call *c, nd_value history);
 nd_value nd_after_steps(nd_call *c, nd_value history);
