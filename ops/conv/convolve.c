@@ -222,10 +222,23 @@ static bool try_vendor(nd_call *c, const convolution *job) {
 
 /* ---- The passes ---- */
 
+/* A product could read a single image with its channels first. But it would then transpose it, and
+ * so would any queued copy that made it from one with its channels last. */
+static convolution with_channels_last(nd_call *c, convolution job) {
+    for (int role = 0; role < TENSORS && is_pointwise(&job, true); role++) {
+        nd_value x = job.tensors[role];
+        if (role != WEIGHTS && role != roles[job.pass].output && x->shape[1] > FEW_CHANNELS) {
+            job.tensors[role] = nd_dense(c, x, nd_channels_last(x->rank));
+        }
+    }
+    return job;
+}
+
 /* The CPU's products are faster than its vendor's convolution. NULL if the pass is not one. */
 static nd_value try_own_kernels(nd_call *c, const convolution *job) {
     if (is_pointwise(job, job->pass == ND_INPUT_GRADIENT)) {
-        return multiply_patches(c, job);
+        const convolution laid_out = with_channels_last(c, *job);
+        return multiply_patches(c, &laid_out);
     }
     return nd_try_winograd(c, &job->geometry, job->pass, job->tensors[roles[job->pass].first],
                            job->tensors[roles[job->pass].second]);
