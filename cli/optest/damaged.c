@@ -89,19 +89,24 @@ bool check_damaged(const op_case *seed, const nd_op *op, FILE *record, findings 
         count_elements(seed->outputs, seed->output_count) > MOST_ELEMENTS) {
         return false;
     }
-    outcome sound = trial_attempt(seed, op, list);
+    op_case complete = case_copy(seed);
+    if (record != NULL) {
+        /* A reader can repeat neither junk in the outputs nor, in ND4J, a state of 0. */
+        complete.zeroed = true;
+        complete.random.node |= 1;
+    }
+    outcome sound = trial_attempt(&complete, op, list);
     nd_device device = ND_CPU;
     if ((sound.status != ND_OK && seed->refusal == NULL) || nd_get_device(&device) != ND_OK) {
         found(list, "the seed is refused: %s", sound.error);
     } else {
         list->run = "damaged";
-        op_case complete = case_copy(seed);
         case_set_outputs(&complete, sound.outputs, sound.count);
         nd_set_memory_limit(device, nd_memory_in_use(device) + ARRAY_MEMORY);
         damages_visit(&complete, judge, &(inquiry){op, &complete, record, list});
         nd_set_memory_limit(device, 0);
-        case_free(&complete);
     }
+    case_free(&complete);
     outcome_free(&sound);
     return true;
 }
