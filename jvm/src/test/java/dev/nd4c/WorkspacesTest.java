@@ -92,9 +92,9 @@ class WorkspacesTest {
     }
 
     @Test
-    void aSizedWorkspaceIsReadableUntilItIsEnteredAgain() {
+    void aSizedWorkspaceReleasesItsArraysToo() {
         INDArray leaked = madeIn(FIXED);
-        assertEquals(2, leaked.getDouble(1));
+        assertRefused(IllegalStateException.class, () -> leaked.getDouble(1), "workspace");
         madeIn(FIXED);
         assertRefused(IllegalStateException.class, () -> leaked.getDouble(1), "workspace");
     }

@@ -23,10 +23,8 @@ import org.nd4j.linalg.api.memory.pointers.PointersPair;
  * tells the runtime when they die. ND4J's allocator still runs, over imaginary addresses, so that
  * sizes, offsets and policies behave as they do on stock.
  *
- * <p>Storages are released when stock would first reuse their memory. A workspace that learns its
- * size spills its first cycle, which is freed on leaving the scope, so it releases there. One with
- * an initial size keeps its arrays readable until it is entered again. Arrays of a circular
- * workspace outlive its scopes, and are left to the garbage collector.
+ * <p>Storages are released on leaving the scope. Arrays of a circular workspace outlive its scopes,
+ * and are left to the garbage collector.
  *
  * <p>A workspace that maps a file is the exception: its arrays lie in the file, where stock's do.
  */
@@ -95,6 +93,7 @@ public final class Nd4cWorkspace extends Nd4jWorkspace {
         return new PagedPointer(address, bytes / Math.max(1, type.width()));
     }
 
+    /** Arrays can be made between scopes, by borrowing the workspace. */
     @Override
     public MemoryWorkspace notifyScopeEntered() {
         long generation = getGenerationId();
@@ -109,8 +108,7 @@ public final class Nd4cWorkspace extends Nd4jWorkspace {
     public void close() {
         long cycle = getCyclesCount();
         Commits.skipDuring(super::close);
-        boolean learns = workspaceConfiguration.getInitialSize() == 0 && file == null;
-        if (getCyclesCount() != cycle && learns && ownsStorages()) {
+        if (getCyclesCount() != cycle && ownsStorages()) {
             releaseStorages();
         }
     }
