@@ -5,6 +5,7 @@ import static dev.nd4c.Fixtures.assertRefused;
 import static dev.nd4c.Fixtures.counting;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.nd4c.files.NumpyFiles;
 import java.io.ByteArrayOutputStream;
@@ -102,6 +103,28 @@ class NumpyFilesTest {
         bytes[firstHeader + 130] ^= 1;
         File damaged = Files.write(folder.resolve("damaged.npz"), bytes).toFile();
         assertRefused(IOException.class, () -> Nd4j.createFromNpzFile(damaged), "checksum");
+    }
+
+    /** The C reader of each entry has a fuzzer. This is for the Java around it. */
+    @Test
+    void anArchiveIsReadOrRefusedWithAnyByteChanged() throws IOException {
+        Path file = folder.resolve("changed.npz");
+        INDArray array = counting('f', 2, 3);
+        NumpyFiles.writeNpz(Map.of("x", array), file);
+        byte[] sound = Files.readAllBytes(file);
+        int refused = 0;
+        for (int bit = 0; bit < sound.length * Byte.SIZE; bit++) {
+            byte[] bytes = sound.clone();
+            bytes[bit / Byte.SIZE] ^= 1 << bit % Byte.SIZE;
+            try {
+                NumpyFiles.readNpz(Files.write(file, bytes)).values()
+                        .forEach(found -> assertEquals(array, found));
+            } catch (IOException | ND4JIllegalStateException e) {
+                assertTrue(e.getMessage().contains("changed.npz"), e::toString);
+                refused++;
+            }
+        }
+        assertTrue(refused > sound.length);
     }
 
     @Test

@@ -4,6 +4,7 @@ import dev.nd4c.exec.Results;
 import dev.nd4c.jni.Native;
 import dev.nd4c.memory.Nd4cBuffer;
 import dev.nd4c.memory.Reclaimer;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.ref.Reference;
@@ -72,7 +73,7 @@ public final class NumpyFiles {
                 String name = entry.getName();
                 arrays.put(name.substring(0, name.length() - SUFFIX.length()), read(zip, entry));
             }
-        } catch (ZipException e) {
+        } catch (ZipException | EOFException | IllegalArgumentException e) {
             throw new IOException(file + " is not a sound .npz file: " + e.getMessage(), e);
         }
         return arrays;
