@@ -153,8 +153,8 @@ TEST(Graph, EachRunDrawsAnew) {
 TEST(Graph, ManyThreadsRunOneGraph) {
     const Graph graph = layer();
     std::vector<std::jthread> threads;
-    threads.reserve(4);
-    for (int batch = 1; batch <= 4; batch++) {
+    threads.reserve(16);
+    for (int batch = 1; batch <= 16; batch++) {
         threads.emplace_back([&graph, batch] {
             for (int round = 0; round < 100; round++) {
                 const auto results = graph.run({{"x", Array::full(ND_FLOAT32, {batch, 2}, round)}},

@@ -14,6 +14,7 @@ import org.nd4j.linalg.api.blas.Level1;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.DynamicCustomOp;
+import org.nd4j.linalg.api.ops.impl.scatter.ScatterUpdate.UpdateOp;
 import org.nd4j.linalg.api.ops.impl.transforms.strict.Exp;
 import org.nd4j.linalg.exception.ND4JIllegalStateException;
 import org.nd4j.linalg.factory.Nd4j;
@@ -63,12 +64,45 @@ class ErrorsTest {
     void indicesOutOfRange(int index) {
         INDArray rows = counting('c', 4, 2);
         INDArray indices = Nd4j.createFromArray(index);
-        for (String op : List.of("gather", "gather_nd")) {
+        for (String op : List.of("gather", "gather_nd", "embedding_lookup")) {
             assertRefused(REFUSED, () -> run(op, new INDArray[] {rows, indices}), op, "" + index);
         }
         INDArray[] scattered = {rows, indices, counting('c', 1, 2)};
-        assertRefused(REFUSED, () -> run("scatter_add", scattered), "" + index);
+        for (String op : List.of("add", "sub", "mul", "div", "max", "min", "upd")) {
+            assertRefused(REFUSED, () -> run("scatter_" + op, scattered), "" + index);
+        }
+        assertRefused(REFUSED, () ->
+                Nd4j.scatterUpdate(UpdateOp.ADD, rows, indices, scattered[2], 1), "" + index);
+        assertElements(rows, 1, 2, 3, 4, 5, 6, 7, 8);
         assertRefused(RuntimeException.class, () -> rows.getRows(0, index));
+    }
+
+    @Test
+    void anIndexOfMinusOne() {
+        INDArray[] inputs = {counting('c', 4, 2), Nd4j.createFromArray(-1)};
+        assertElements(run("gather", inputs), 7, 8);
+    }
+
+    /** The places are those of the kernel, the stride and the dilation. */
+    @ParameterizedTest
+    @ValueSource(ints = {0, 2, 6})
+    void windowsWithAZero(int place) {
+        INDArray image = counting('c', 1, 1, 3, 3);
+        int[] integers = {2, 2, 1, 1, 0, 0, 1, 1, 0, 0, 0};
+        integers[place] = 0;
+        for (String op : List.of("maxpool2d", "avgpool2d")) {
+            assertRefused(REFUSED, () -> run(op, image, integers), op, "0");
+        }
+        INDArray[] inputs = {image, counting('c', 2, 2, 1, 1)};
+        assertRefused(REFUSED, () -> run("conv2d", inputs, integers), "conv2d", "0");
+    }
+
+    @Test
+    void countsOfZero() {
+        INDArray four = counting('c', 4);
+        assertRefused(REFUSED, () -> run("split", four, 0), "split");
+        assertRefused(REFUSED, () -> run("histogram", four, 0), "histogram");
+        assertRefused(REFUSED, () -> run("strided_slice", four, 0, 0, 0, 0, 0, 0, 4, 0), "slice");
     }
 
     @ParameterizedTest
@@ -79,6 +113,9 @@ class ErrorsTest {
             assertRefused(REFUSED, () -> run(op, matrix, axis), op, "" + axis);
         }
         assertRefused(REFUSED, () -> run("permute", matrix, 0, axis), "" + axis);
+        assertRefused(REFUSED, () -> run("onehot", matrix, axis, 5), "" + axis);
+        assertRefused(REFUSED, () -> run("cumsum", matrix, 0, 0, axis), "" + axis);
+        assertRefused(RuntimeException.class, () -> Nd4j.sort(matrix, axis, true), "" + axis);
         assertRefused(REFUSED, () -> run("permute", matrix, 1, 1), "permute");
         assertRefused(RuntimeException.class, () -> matrix.tensorAlongDimension(0, axis));
     }

@@ -10,6 +10,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -49,6 +50,8 @@ class NumbersTest {
         assertElements(values.max(), Double.NaN);
         assertElements(values.min(), Double.NaN);
         assertElements(values.argMax(), 1);
+        assertElements(run("maxpool2d", values.reshape(1, 1, 1, 3), 1, 3, 1, 1, 0, 0, 1, 1, 0),
+                Double.NaN);
         assertElements(Transforms.max(floats(2, 2, 2), values), 2, Double.NaN, 3);
         assertElements(floats(Float.intBitsToFloat(0x7fffffff)).castTo(DataType.BFLOAT16),
                 Double.NaN);
@@ -57,6 +60,10 @@ class NumbersTest {
     @Test
     void tails() {
         assertElements(Nd4j.nn().logSoftmax(floats(0, 200)), -200, 0);
+        INDArray[] labelled = {Nd4j.createFromArray(0), floats(0, 200).reshape(1, 2)};
+        assertElements(run("sparse_softmax_cross_entropy_loss_with_logits", labelled), 200);
+        INDArray rows = floats(1000, 1000, -1000, -1000).reshape(2, 2);
+        assertEquals(-999.307, run("reduce_logsumexp", rows, 1).getDouble(1), 1e-3);
         assertElements(Transforms.softPlus(floats(100)), 100);
         assertEquals(2.0611537e-9, Transforms.softPlus(floats(-20)).getDouble(0), 1e-14);
         assertEquals(1e-8, Transforms.tanh(floats(1e-8f)).getDouble(0), 1e-13);
@@ -116,6 +123,19 @@ class NumbersTest {
     void aMillionDistinctIntegersAreAllUnique() {
         INDArray distinct = counting('c', 1_000_000).neg().castTo(DataType.INT32);
         assertEquals(distinct, run("unique", distinct));
+    }
+
+    @Test
+    @Tag("large")
+    void moreThanTwoToTheThirtyFirstElements() {
+        long half = (1L << 30) + 3;
+        try (INDArray rows = Nd4j.create(DataType.INT8, 2, half)) {
+            rows.addi(1).putScalar(1, half - 1, 5).muli(2);
+            assertEquals(2 * half - 1, rows.argMax().getLong(0));
+            assertArrayEquals(new long[] {2, 10}, rows.max(1).toLongVector());
+            assertArrayEquals(new long[] {2, 10}, rows.getColumn(half - 1).dup().toLongVector());
+            assertEquals(2 * half, Nd4j.math().countNonZero(rows, 0, 1).getLong(0));
+        }
     }
 
     @Test

@@ -64,10 +64,10 @@ class RandomTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"randomuniform", "random_normal"})
+    @ValueSource(strings = {"randomuniform", "random_normal", "random_bernoulli"})
     void aDeclarableOpDrawsAfreshAndFollowsTheSeed(String name) {
         Supplier<INDArray> draw = () -> Nd4j.exec(DynamicCustomOp.builder(name)
-                .addInputs(Nd4j.createFromArray(8)).addFloatingPointArguments(0.0, 1.0).build())[0];
+                .addInputs(Nd4j.createFromArray(9)).addFloatingPointArguments(0.5, 1.0).build())[0];
         Nd4j.getRandom().setSeed(3);
         INDArray first = draw.get();
         assertNotEquals(first, draw.get());

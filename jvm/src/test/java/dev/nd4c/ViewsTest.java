@@ -2,16 +2,20 @@ package dev.nd4c;
 
 import static dev.nd4c.Fixtures.assertElements;
 import static dev.nd4c.Fixtures.counting;
+import static dev.nd4c.Fixtures.floats;
+import static dev.nd4c.Fixtures.run;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.nd4j.linalg.indexing.NDArrayIndex.interval;
 import static org.nd4j.linalg.indexing.NDArrayIndex.point;
 
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.ops.DynamicCustomOp;
 import org.nd4j.linalg.factory.Nd4j;
 
 /** Views share their elements, and results do not depend on the order in memory. */
@@ -60,6 +64,29 @@ class ViewsTest {
         assertElements(corner, 14, 32, 32, 77);
         assertEquals(155, target.sumNumber().doubleValue());
         assertElements(counting(order, 2, 3).mmul(counting('c', 3)), 14, 32);
+    }
+
+    @Test
+    void imagesInOrderF() {
+        for (String op : List.of("resize_bilinear", "resize_area")) {
+            assertEquals(run(op, counting('c', 1, 4, 4, 2), 3, 2),
+                    run(op, counting('f', 1, 4, 4, 2), 3, 2));
+        }
+        assertElements(run("space_to_depth", counting('f', 1, 2, 4, 1), 2, 1),
+                1, 2, 5, 6, 3, 4, 7, 8);
+    }
+
+    @Test
+    void opsTakeBlocksAndEverySecondElement() {
+        INDArray block = counting('c', 3, 3).get(interval(1, 3), interval(1, 3));
+        assertElements(run("split", block, 2, 1), 5, 8);
+        assertElements(run("expand_dims", block, 1), 5, 6, 8, 9);
+        INDArray vector = floats(1, 50, 1, 60);
+        INDArray spaced = vector.get(interval(0, 2, 4));
+        assertElements(run("log_softmax", spaced), -Math.log(2), -Math.log(2));
+        Nd4j.exec(DynamicCustomOp.builder("range").addFloatingPointArguments(3.0, 5.0, 1.0)
+                .addOutputs(spaced).build());
+        assertElements(vector, 3, 50, 4, 60);
     }
 
     @Test

@@ -30,7 +30,7 @@ import org.nd4j.linalg.dataset.DataSet;
 /** Threads that share a model get what one thread gets, and parallel workers learn. */
 @Timeout(120)
 class ServingTest {
-    private static final int THREADS = 8;
+    private static final int THREADS = 16;
     private static final int ROUNDS = 5;
 
     @ParameterizedTest
