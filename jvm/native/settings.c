@@ -59,6 +59,19 @@ static jlong JNICALL gpu_memory(JNIEnv *env, jclass owner) {
                : nd_min((int64_t)nd_memory_limit(device), (int64_t)nd_memory_limit(ND_CPU));
 }
 
+static size_t room_on(nd_device device) {
+    size_t limit = nd_memory_limit(device);
+    size_t in_use = nd_memory_in_use(device);
+    return in_use < limit ? limit - in_use : 0;
+}
+
+static jlong JNICALL memory_left(JNIEnv *env, jclass owner) {
+    (void)owner;
+    nd_device device = ND_CPU;
+    nd_jni_check(env, nd_get_device(&device));
+    return nd_min((int64_t)room_on(ND_CPU), (int64_t)room_on(device));
+}
+
 static void JNICALL synchronize(JNIEnv *env, jclass owner) {
     (void)owner;
     nd_jni_check(env, nd_queue_finish_own());
@@ -71,6 +84,7 @@ const JNINativeMethod nd_jni_setting_methods[] = {
     ND_JNI_METHOD("setThreads", "(I)V", set_threads),
     ND_JNI_METHOD("memoryInUse", "()J", memory_in_use),
     ND_JNI_METHOD("gpuMemory", "()J", gpu_memory),
+    ND_JNI_METHOD("memoryLeft", "()J", memory_left),
     ND_JNI_METHOD("synchronize", "()V", synchronize),
     {0},
 };

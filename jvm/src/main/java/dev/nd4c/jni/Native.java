@@ -51,6 +51,9 @@ public final class Native {
     /** The size of the thread's GPU, or of the host if that is less. 0 on the CPU. */
     public static native long gpuMemory();
 
+    /** How much more fits on the host, or on the thread's GPU if that is less. */
+    public static native long memoryLeft();
+
     /** Runs this thread's queued work and waits for it. */
     public static native void synchronize();
 

@@ -13,9 +13,10 @@ import org.nd4j.linalg.exception.ND4JIllegalStateException;
  * Releases the storages that became unreachable, and keeps the total within the user's limit.
  *
  * <p>The Java heap does not feel native memory, so this class asks for a collection when the
- * runtime's use has grown by half, or when the limit is in the way. Growth counts from the lowest
- * use since the last collection only while unclosed arrays pile up. Otherwise it counts from the
- * most that a collection has left, so a training step's rise and fall causes none.
+ * runtime's use has grown by half or by more than the device has left, or when the limit is in the
+ * way. Growth counts from the lowest use since the last collection only while unclosed arrays pile
+ * up, and the last collection found garbage. Otherwise it counts from the most that a collection
+ * has left, so a training step's rise and fall causes none.
  */
 public final class Reclaimer {
     private static final long LEAST_GROWTH = 512L << 20;
@@ -35,6 +36,7 @@ public final class Reclaimer {
     private static volatile long leastLeased;
     private static volatile long leastInUse;
     private static volatile long mostLeft;
+    private static volatile boolean foundGarbage;
     /** Spares a program without strings the native call that counts their bytes. */
     private static volatile boolean holdsText;
     /** Only paces the checks, so lost updates do no harm. */
@@ -150,11 +152,12 @@ public final class Reclaimer {
         long inUse = Native.memoryInUse() + text();
         leastInUse = Math.min(leastInUse, inUse);
         leastLeased = Math.min(leastLeased, leased);
-        long start = leased - leastLeased > LEAST_GROWTH ? leastInUse : mostLeft;
-        if (inUse - start > Math.max(leastGrowth(), start / 2)) {
+        long start = foundGarbage && leased - leastLeased > LEAST_GROWTH ? leastInUse : mostLeft;
+        if (inUse - start > Math.min(Math.max(leastGrowth(), start / 2), Native.memoryLeft())) {
             collectToBelow((start + inUse) / 2);
             leastInUse = Native.memoryInUse() + text();
             leastLeased = leased;
+            foundGarbage = inUse - leastInUse > (inUse - start) / 2;
             mostLeft = Math.max(mostLeft, leastInUse);
         }
     }
