@@ -24,7 +24,9 @@ static const char SPINS[] = "2000";
 enum {
     MOST_SHARES = 256,
     MOST_PIECES = 32,
-    LOOKS_BEFORE_YIELDING = 20000 /* some microseconds */
+    LOOKS_BEFORE_YIELDING = 20000, /* some microseconds */
+    MOST_WORKERS = 2048,
+    LEAST_LEADERS = 16
 };
 
 static struct {
@@ -40,6 +42,20 @@ static bool has_openmp;
 static bool places_workers; /* or else the user has told OpenMP where they go */
 static atomic_int team_size = 1;
 static atomic_flag team_taken = ATOMIC_FLAG_INIT;
+static atomic_int leaders;
+static pthread_key_t has_led;
+
+static void retire_leader(void *mark) {
+    (void)mark;
+    leaders--;
+}
+
+/* A library that is unloaded must leave no destructor behind. */
+__attribute__((destructor)) static void stop_counting_leaders(void) {
+    if (has_openmp) {
+        pthread_key_delete(has_led);
+    }
+}
 
 static void load_openmp(void) {
     static const char *const files[] = {"libgomp.so.1", "libgomp-1.dll", NULL};
@@ -53,7 +69,8 @@ static void load_openmp(void) {
     if (ours_to_choose) {
         nd_system_set_variable("GOMP_SPINCOUNT", SPINS);
     }
-    has_openmp = nd_library_load(files, NULL, symbols, sizeof symbols / sizeof *symbols) == ND_OK;
+    has_openmp = nd_library_load(files, NULL, symbols, sizeof symbols / sizeof *symbols) == ND_OK &&
+                 pthread_key_create(&has_led, retire_leader) == 0;
     if (ours_to_choose) {
         nd_system_set_variable("GOMP_SPINCOUNT", NULL);
     }
@@ -104,11 +121,26 @@ static void keep_workers_away(int threads) {
     cleared_for = threads;
 }
 
+/* libgomp keeps workers for each thread that has led a team until that thread exits, and it ends
+ * the process if the system refuses it one. So only so many threads may lead. */
+static bool may_lead(int threads) {
+    if (pthread_getspecific(has_led) != NULL) {
+        return true;
+    }
+    if (++leaders <= nd_max(LEAST_LEADERS, MOST_WORKERS / threads) &&
+        pthread_setspecific(has_led, &leaders) == 0) {
+        return true;
+    }
+    leaders--;
+    return false;
+}
+
 /* The team is used whole or not at all, because libgomp ends the threads that a smaller team leaves
  * over. */
 int nd_team_acquire(double work) {
     int threads = nd_get_threads();
-    if (threads > 1 && (work < WORK_WORTH_A_TEAM || atomic_flag_test_and_set(&team_taken))) {
+    if (threads > 1 &&
+        (work < WORK_WORTH_A_TEAM || !may_lead(threads) || atomic_flag_test_and_set(&team_taken))) {
         threads = 1;
     }
     if (has_openmp) {

@@ -1,14 +1,19 @@
-// The runtime keeps within what its process is given: a thread's stack and a container's memory.
+// The runtime keeps within what its process is given: a thread's stack, a number of threads and a
+// container's memory.
 #include "tests/array.hpp"
 
 #include <gtest/gtest.h>
 
 #include <filesystem>
 #include <fstream>
+#include <future>
+#include <latch>
 #include <pthread.h>
+#include <thread>
 
 extern "C" {
 #include "helpers/system.h"
+#include "helpers/threads.h"
 }
 
 namespace {
@@ -40,6 +45,38 @@ TEST(System, TheFirstProductFitsASmallStack) {
             _Exit(multiply_on_a_small_stack());
         },
         testing::ExitedWithCode(200), "");
+}
+
+int size_of_team() {
+    const int threads = nd_team_acquire(1e9);
+    nd_team_release(threads);
+    return threads;
+}
+
+// It runs in a new process, where OpenMP is told where workers go, so that none is started.
+int count_leaders() {
+    setenv("OMP_PROC_BIND", "false", 1);
+    nd_set_threads(4);
+    std::latch leave(1);
+    std::vector<std::jthread> threads;
+    int leaders = 0;
+    for (bool leads = true; leads && leaders < 600; leaders += leads ? 1 : 0) {
+        std::promise<int> team;
+        std::future<int> size = team.get_future();
+        threads.emplace_back([&leave, team = std::move(team)]() mutable {
+            team.set_value(size_of_team());
+            leave.wait();
+        });
+        leads = size.get() > 1;
+    }
+    leave.count_down();
+    threads.clear();
+    return size_of_team() == 4 ? leaders : 0;
+}
+
+TEST(System, OnlySoManyCallersLeadATeam) {
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    EXPECT_EXIT(_Exit(count_leaders() != 2048 / 4), testing::ExitedWithCode(0), "");
 }
 
 TEST(System, AContainerLimitsTheMemory) {
