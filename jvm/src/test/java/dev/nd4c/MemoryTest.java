@@ -13,6 +13,7 @@ import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.memory.MemoryWorkspace;
@@ -25,6 +26,11 @@ import org.nd4j.linalg.factory.Nd4j;
 class MemoryTest {
     private static final long LIMIT = 512L << 20;
     private static final long BYTES = 8L << 20;
+
+    @BeforeAll
+    static void loadTheBackend() {
+        Nd4j.getBackend();
+    }
 
     @Test
     void droppedArraysAreCollectedBeforeTheLimit() {
