@@ -5,6 +5,7 @@
 #include "helpers/shape.h"
 #include "helpers/threads.h"
 
+#include <math.h>
 #include <string.h>
 
 /* docs/accuracy.md states both. Two factors below the limit leave room for any transform and sum.
@@ -33,6 +34,25 @@ static int pixel_under(int result, int tap) {
 static double peak_of(const nd_winograd_job *job, int64_t channels, float *const *pixels,
                       int count) {
     return job->strips->peak(channels, (const float *const *)pixels, count);
+}
+
+/* A tile's peak, or infinity if it has NaN or if a few channels stand far above the rest. Those
+ * would raise the peak of every reach, and so hide an outlier in another channel. */
+static double peak_of_tile(const nd_winograd_job *job, int64_t channels, float *const *pixels,
+                           int count) {
+    float lanes[ND_WINOGRAD_CHANNELS];
+    job->strips->lane_peaks(channels, (const float *const *)pixels, count, lanes);
+    float peak = 0;
+    int nan_lanes = 0;
+    for (int lane = 0; lane < ND_WINOGRAD_CHANNELS; lane++) {
+        peak = lanes[lane] > peak ? lanes[lane] : peak;
+        nan_lanes += isnan(lanes[lane]) != 0;
+    }
+    int low_lanes = 0;
+    for (int lane = 0; lane < ND_WINOGRAD_CHANNELS; lane++) {
+        low_lanes += (lanes[lane] > 0) & (lanes[lane] < peak / (float)MOST_RATIO);
+    }
+    return nan_lanes == 0 && low_lanes < ND_WINOGRAD_CHANNELS / 2 ? peak : INFINITY;
 }
 
 bool nd_winograd_taps_are_even(const float *peaks) {
@@ -72,7 +92,7 @@ static bool reaches_are_even(const nd_winograd_job *job, int64_t tile, float *co
 }
 
 bool nd_winograd_is_even(const nd_winograd_job *job, int64_t tile, float *const *pixels) {
-    return reaches_are_even(job, tile, pixels, peak_of(job, job->channels, pixels, PIXELS));
+    return reaches_are_even(job, tile, pixels, peak_of_tile(job, job->channels, pixels, PIXELS));
 }
 
 /* Whether each quarter of a tile's results, apart from those past the edge, comes near the peak. */
@@ -95,8 +115,8 @@ static bool quarters_are_even(const nd_winograd_job *job, int64_t tile, double p
 
 bool nd_winograd_gradient_is_even(const nd_winograd_job *job, int64_t tile, float *const *pixels,
                                   float *const *results) {
-    double pixels_peak = peak_of(job, job->channels, pixels, PIXELS);
-    double results_peak = peak_of(job, job->filters, results, RESULTS);
+    double pixels_peak = peak_of_tile(job, job->channels, pixels, PIXELS);
+    double results_peak = peak_of_tile(job, job->filters, results, RESULTS);
     if (!(results_peak <= MOST_PEAK) || !quarters_are_even(job, tile, results_peak) ||
         !reaches_are_even(job, tile, pixels, pixels_peak)) {
         return false;

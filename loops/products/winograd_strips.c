@@ -146,7 +146,8 @@ static void to_pixels(int64_t channels, const float *points, int64_t apart, floa
 }
 
 /* Without their signs, floats are in the order of their bits, with NaN last. */
-static float peak(int64_t channels, const float *const *pixels, int count) {
+static inline void lane_peaks(int64_t channels, const float *const *pixels, int count,
+                              float *peaks) {
     typedef int32_t __attribute__((may_alias)) bits;
     int32_t lanes[ND_WINOGRAD_CHANNELS] = {0};
     for (int pixel = 0; pixel < count; pixel++) {
@@ -159,6 +160,14 @@ static float peak(int64_t channels, const float *const *pixels, int count) {
             }
         }
     }
+    memcpy(peaks, lanes, sizeof lanes);
+}
+
+static float peak(int64_t channels, const float *const *pixels, int count) {
+    float peaks[ND_WINOGRAD_CHANNELS];
+    lane_peaks(channels, pixels, count, peaks);
+    int32_t lanes[ND_WINOGRAD_CHANNELS];
+    memcpy(lanes, peaks, sizeof lanes);
     int32_t most = 0;
 #pragma GCC unroll 1
     for (int lane = 0; lane < ND_WINOGRAD_CHANNELS; lane++) {
@@ -169,5 +178,5 @@ static float peak(int64_t channels, const float *const *pixels, int count) {
     return value;
 }
 
-const nd_winograd_strips ND_PASTE(nd_winograd_strips_, ND_ISA) = {from_pixels, from_results,
-                                                                  from_taps, to_pixels, peak};
+const nd_winograd_strips ND_PASTE(nd_winograd_strips_, ND_ISA) = {
+    from_pixels, from_results, from_taps, to_pixels, peak, lane_peaks};

@@ -27,6 +27,8 @@ typedef struct nd_winograd_strips {
     void (*to_pixels)(int64_t channels, const float *points, int64_t apart, float *const *pixels);
     /* The greatest magnitude in some pixels, or NaN if they have one. */
     float (*peak)(int64_t channels, const float *const *pixels, int count);
+    /* The same in each lane, which has every ND_WINOGRAD_CHANNELS-th channel. */
+    void (*lane_peaks)(int64_t channels, const float *const *pixels, int count, float *peaks);
 } nd_winograd_strips;
 
 extern const nd_winograd_strips nd_winograd_strips_baseline;

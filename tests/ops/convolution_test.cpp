@@ -220,7 +220,46 @@ TEST(Convolution, StaysWithinItsBoundOnTheCpuAndIsPlainIfStrict) {
     }
 }
 
-// Whatever does not depend on the outlier must be as good as it is without it.
+// Whatever does not depend on an outlier must be as good as it is in the `usual` results.
+void expect_usual_errors(const std::array<Tensor, 3> &spoilt, const std::vector<Tensor> &usual) {
+    const auto exact = all_passes(spoilt, ND_FLOAT64);
+    const auto tiled = all_passes(spoilt, ND_FLOAT32);
+    for (size_t pass = 0; pass < exact.size(); pass++) {
+        const double scale = std::ranges::max(usual[pass].values);
+        int wrong = 0;
+        for (size_t index = 0; index < exact[pass].values.size(); index++) {
+            const double wanted = exact[pass].values[index];
+            const double got = tiled[pass].values[index];
+            const bool is_right = std::isfinite(wanted)
+                                      ? std::abs(got - wanted) < 1e-5 * (scale + std::abs(wanted))
+                                      : got == wanted || (std::isnan(got) && std::isnan(wanted));
+            wrong += is_right ? 0 : 1;
+        }
+        EXPECT_EQ(wrong, 0) << "pass " << pass;
+    }
+}
+
+TEST(Convolution, AChannelOfGreaterScaleHidesNoOutlierOnTheCpu) {
+    std::mt19937 random(9);
+    std::array tensors = {drawn(random, {1, 32, 32, 32}), drawn(random, {16, 32, 3, 3}),
+                          drawn(random, {1, 16, 32, 32})};
+    const double scale = 0x1p20;
+    for (size_t pixel = 0; pixel < 1024; pixel++) {
+        tensors[0].values[pixel] = scale;
+    }
+    for (size_t weight = 0; weight < tensors[1].values.size(); weight++) {
+        tensors[1].values[weight] /= weight / 9 % 32 == 0 ? scale : 1;
+    }
+    const nd_precision precision = nd_get_precision();
+    check(nd_set_thread_device("cpu"));
+    nd_set_precision(ND_PRECISION_DEFAULT);
+    const auto usual = all_passes(tensors, ND_FLOAT64);
+    tensors[0].values[1024 + 9 * 32 + 9] = scale;
+    expect_usual_errors(tensors, usual);
+    nd_set_precision(precision);
+    nd_set_thread_device(nullptr);
+}
+
 TEST(Convolution, KeepsAnOutlierWithinItsReachOnTheCpu) {
     std::mt19937 random(8);
     const std::array tensors = {drawn(random, {4, 32, 32, 32}), drawn(random, {80, 32, 3, 3}),
@@ -236,22 +275,8 @@ TEST(Convolution, KeepsAnOutlierWithinItsReachOnTheCpu) {
             spoilt.at(operand).values.back() = outlier;
             spoilt.at(operand).values[3 * 32 + 4] = outlier;
             spoilt.at(operand).values[1024 + 9 * 32 + 9] = outlier;
-            const auto exact = all_passes(spoilt, ND_FLOAT64);
-            const auto tiled = all_passes(spoilt, ND_FLOAT32);
-            for (size_t pass = 0; pass < exact.size(); pass++) {
-                const double scale = std::ranges::max(usual[pass].values);
-                int wrong = 0;
-                for (size_t index = 0; index < exact[pass].values.size(); index++) {
-                    const double wanted = exact[pass].values[index];
-                    const double got = tiled[pass].values[index];
-                    const bool is_right =
-                        std::isfinite(wanted)
-                            ? std::abs(got - wanted) < 1e-5 * (scale + std::abs(wanted))
-                            : got == wanted || (std::isnan(got) && std::isnan(wanted));
-                    wrong += is_right ? 0 : 1;
-                }
-                EXPECT_EQ(wrong, 0) << outlier << " in operand " << operand << ", pass " << pass;
-            }
+            SCOPED_TRACE(testing::Message() << outlier << " in operand " << operand);
+            expect_usual_errors(spoilt, usual);
         }
     }
     nd_set_precision(precision);
