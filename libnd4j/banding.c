@@ -11,10 +11,11 @@
 #include <string.h>
 
 enum {
-    LEAST_ELEMENTS = 1 << 15, /* of a first step; less stays in the cache anyway */
-    LONGEST_FOLD = 1 << 14,   /* a longer row may be folded in parts, which depend on the cut */
-    UNITS_FOR_BALANCE = 16,   /* for each thread, from which one more does not matter */
-    WORKING_BYTES = 16 << 20  /* more than a thread's steps take for themselves */
+    LEAST_ELEMENTS = 1 << 15,    /* of a first step; less stays in the cache anyway */
+    LEAST_OF_A_KERNEL = 1 << 13, /* its threads leave the result in their own caches */
+    LONGEST_FOLD = 1 << 14,      /* a longer row may be folded in parts, which depend on the cut */
+    UNITS_FOR_BALANCE = 16,      /* for each thread, from which one more does not matter */
+    WORKING_BYTES = 16 << 20     /* more than a thread's steps take for themselves */
 };
 
 static const nd_node *last_node(const nd_group *group) {
@@ -40,6 +41,12 @@ static int find_share(const nd_banding *band, const nd_storage *storage) {
 /* Both give the number of uses, or 0 if the step cannot be cut. */
 static int state_kernel(nd_node *node, nd_band_step *step, nd_use *uses) {
     nd_launch launch = nd_node_launch(node);
+    for (int i = node->output_count; i < node->count; i++) {
+        const nd_usage *usage = node->operands[i].usage;
+        if (usage != NULL && usage->next_write == NULL) { /* unchanged, so its packing may last */
+            node->tensors[i].packings = &node->operands[i].array.storage->packings;
+        }
+    }
     if (node->kernel->cut == NULL || !node->kernel->cut(&launch, &step->launch.cut)) {
         return 0;
     }
@@ -235,8 +242,9 @@ static bool add_step(nd_banding *band, nd_group *group) {
 
 nd_banding *nd_banding_start(nd_group *group) {
     const nd_node *last = last_node(group);
-    if (last->device != ND_CPU || size_of(group) < LEAST_ELEMENTS ||
-        last->operands[0].usage == NULL || last->operands[0].usage->reads == 0 ||
+    int64_t least = last->kind == ND_NODE_KERNEL ? LEAST_OF_A_KERNEL : LEAST_ELEMENTS;
+    if (last->device != ND_CPU || size_of(group) < least || last->operands[0].usage == NULL ||
+        last->operands[0].usage->reads == 0 ||
         (last->kind == ND_NODE_KERNEL && last->kernel->cut == NULL)) {
         return NULL;
     }

@@ -98,6 +98,15 @@ TEST_F(Band, TakesAProductWithItsBiasResidualAndActivation) {
     });
 }
 
+TEST_F(Band, TakesFewRowsThroughSmallWeights) {
+    const Array x = noise({70, 90});
+    const Array first = noise({90, 200});
+    const Array second = noise({200, 130});
+    expect_one_band([&] {
+        return call("matmul", {call("tanh", {call("matmul", {x, first})}), second});
+    });
+}
+
 TEST_F(Band, TakesAnAttentionWithItsHeadsWhereTheyLie) {
     for (const int64_t batch : {1, 4}) {
         const auto heads = [&] {

@@ -21,7 +21,9 @@ enum {
     TASKS_FOR_BALANCE = 16,       /* for each thread, from which one more does not matter */
     VECTOR_PIECE_BYTES = 8 << 10, /* of the result or the vector, where there is one row */
     VECTOR_GRAIN = 32,            /* columns that go to one thread together */
-    LEAST_ROWS_IN_A_CUT = 96      /* each part passes over the whole of the right operand */
+    LEAST_ROWS_IN_A_CUT = 96,     /* each part passes over the whole of the right operand */
+    LEAST_ROWS_IF_CACHED = 32,
+    CACHED_BYTES = 1 << 20 /* of a right operand */
 };
 
 typedef struct matrices {
@@ -344,9 +346,19 @@ static nd_status run(const nd_launch *launch) {
     return status;
 }
 
+/* Few rows are cut finer, so that each thread still gets a part, if the right operand is small and
+ * need not be packed for each part. */
+static int64_t least_rows(const product *job) {
+    bool is_cached = !job->flipped && job->right.tensor->packings != NULL &&
+                     job->columns * job->depth <= CACHED_BYTES / job->panels->size;
+    int64_t share = nd_max(job->rows / nd_get_threads(), LEAST_ROWS_IF_CACHED);
+    return is_cached ? nd_min(share, LEAST_ROWS_IN_A_CUT) : LEAST_ROWS_IN_A_CUT;
+}
+
 /* Along the first batch axis, or else along whichever of the rows and columns lies outermost. */
 static bool cut(const nd_launch *launch, nd_cut *cut) {
     const nd_tensor *out = &launch->outputs[0];
+    product job = product_of(launch);
     int axis = 0;
     while (axis < out->rank - 2 && out->shape[axis] == 1) {
         axis++;
@@ -355,10 +367,10 @@ static bool cut(const nd_launch *launch, nd_cut *cut) {
         *cut = (nd_cut){{axis, axis, axis}, 1};
     } else if (out->shape[axis] == 1 || out->shape[axis + 1] == 1) {
         return false; /* a vector is small, and its bits depend on where it is cut */
-    } else if (product_of(launch).flipped) {
-        *cut = (nd_cut){{axis + 1, ND_UNCUT, axis + 1}, LEAST_ROWS_IN_A_CUT};
+    } else if (job.flipped) {
+        *cut = (nd_cut){{axis + 1, ND_UNCUT, axis + 1}, least_rows(&job)};
     } else {
-        *cut = (nd_cut){{axis, axis, ND_UNCUT}, LEAST_ROWS_IN_A_CUT};
+        *cut = (nd_cut){{axis, axis, ND_UNCUT}, least_rows(&job)};
     }
     return true;
 }
