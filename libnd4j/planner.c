@@ -5,6 +5,7 @@
 #include "libnd4j/banding.h"
 #include "libnd4j/forwarding.h"
 #include "libnd4j/fusion.h"
+#include "libnd4j/postponing.h"
 #include "libnd4j/shelf.h"
 #include "libnd4j/step.h"
 
@@ -239,8 +240,21 @@ static void close_groups(flush *f, int level) {
     }
 }
 
+static bool postpone(flush *f, nd_node *node) {
+    if (!nd_is_worth_postponing(node)) {
+        return false;
+    }
+    close_groups(f, 0);
+    close_band(f);
+    if (!nd_detach_from_writes(node, f->bit)) {
+        return false;
+    }
+    nd_node_list_append(&f->shelved, node);
+    return true;
+}
+
 static void place(flush *f, nd_node *node) {
-    if (nd_group_join(&f->groups[0], node)) {
+    if (nd_group_join(&f->groups[0], node) || postpone(f, node)) {
         return;
     }
     int level = 0;
@@ -283,6 +297,7 @@ static nd_status plan(flush *f) {
         next = node->next;
         if (node->selected) {
             nd_node_list_remove(queue, node);
+            node->next = next; /* placing it looks ahead */
             place(f, node);
         }
     }

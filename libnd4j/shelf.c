@@ -2,12 +2,38 @@
  * own fused group only, so the recursion here is no deeper than a group is long. */
 #include "libnd4j/shelf.h"
 
+#include "libnd4j/failure.h"
+
 #include <pthread.h>
+
+enum {
+    /* A smaller result stays in the cache, where storing it costs less than keeping its recipe. */
+    LEAST_TO_SHELVE = 1 << 14,
+    /* A recipe keeps its inputs' storages alive. None may be more than this many times its own. */
+    LARGEST_INPUT_KEPT = 16
+};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static nd_storage *output_of(const nd_node *node) {
     return node->operands[0].array.storage;
+}
+
+bool nd_shelf_admits(const nd_node *node) {
+    const nd_node_operand *output = &node->operands[0];
+    if (node->was_shelved || output->array.count < LEAST_TO_SHELVE || output->usage->writes > 1 ||
+        output_of(node)->current != 0 || nd_has_failed(output_of(node)) ||
+        !nd_array_is_whole(&output->array)) {
+        return false;
+    }
+    for (int i = 1; i < node->count; i++) {
+        const nd_storage *kept = node->operands[i].array.storage;
+        if (kept != NULL &&
+            (kept->pinned || kept->bytes / LARGEST_INPUT_KEPT > output_of(node)->bytes)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static void link_node(nd_node *node) {

@@ -1,4 +1,4 @@
-/* The shelf keeps recipes for the intermediates of fused chains.
+/* The shelf keeps recipes for the intermediates of fused chains, and for postponed kernels.
  *
  * The JVM never says that the sum in a.add(b).mul(c) is dead, but storing it would undo the gain of
  * fusion. So its node is shelved instead, and its storage stays unallocated. The node goes back
@@ -9,7 +9,11 @@
 
 #include "libnd4j/node.h"
 
-/* Shelves the map nodes of a list. `leave_queue` is called for each once the shelf has marked its
+/* Whether the storages of a node with one output, in a flush, suit the shelf. The caller sees to
+ * it that nothing queued reads the output or writes an input. */
+bool nd_shelf_admits(const nd_node *node);
+
+/* Shelves the nodes of a list. `leave_queue` is called for each once the shelf has marked its
  * storages, so that no other thread ever finds them unmarked. */
 void nd_shelf_put(nd_node_list *nodes, void (*leave_queue)(nd_node *node, nd_queue_set bit),
                   nd_queue_set bit);

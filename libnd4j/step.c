@@ -4,21 +4,12 @@
 #include "helpers/status.h"
 #include "libnd4j/failure.h"
 #include "libnd4j/program.h"
+#include "libnd4j/shelf.h"
 #include "libnd4j/writes.h"
 
 #include <string.h>
 
 _Thread_local nd_observer *nd_step_observer;
-
-/* A smaller result stays in the cache, where storing it costs less than keeping its recipe. */
-enum {
-    LEAST_TO_SHELVE = 1 << 14
-};
-
-/* A recipe keeps its inputs' storages alive. None may be more than this many times its result's. */
-enum {
-    LARGEST_INPUT_KEPT = 16
-};
 
 /* Whether a member's node could be run later instead, to the same effect. `at_hand` says, for each
  * view that earlier members write, whether it will be in memory or can be shelved too. */
@@ -26,11 +17,8 @@ static bool can_shelve(const nd_group *group, int position, const bool *at_hand)
     const nd_member *member = &group->members[position];
     const nd_node *node = member->node;
     const nd_group_view *result = &group->views[member->views[0]];
-    const nd_node_operand *output = &node->operands[0];
-    if (node->kind != ND_NODE_MAP || node->was_shelved || output->array.count < LEAST_TO_SHELVE ||
-        result->loaded || result->reads == 0 || nd_view_is_awaited(result) ||
-        output->usage->writes > 1 || output->array.storage->current != 0 ||
-        nd_has_failed(output->array.storage) || !nd_array_is_whole(&output->array)) {
+    if (node->kind != ND_NODE_MAP || result->loaded || result->reads == 0 ||
+        nd_view_is_awaited(result) || !nd_shelf_admits(node)) {
         return false;
     }
     for (int i = 1; i < node->count; i++) {
@@ -40,10 +28,7 @@ static bool can_shelve(const nd_group *group, int position, const bool *at_hand)
         }
         const nd_group_view *input = &group->views[member->views[i]];
         bool stays_as_it_is = usage->writes == input->writes && input->last_writer < position;
-        const nd_storage *kept = node->operands[i].array.storage;
-        if (!stays_as_it_is || kept->pinned ||
-            kept->bytes / LARGEST_INPUT_KEPT > output->array.storage->bytes ||
-            (input->writes > 0 && !at_hand[member->views[i]])) {
+        if (!stays_as_it_is || (input->writes > 0 && !at_hand[member->views[i]])) {
             return false;
         }
     }
