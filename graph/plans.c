@@ -56,7 +56,7 @@ static void note_constant(request *run, const nd_array *constant) {
     }
 }
 
-/* `run->key` is to be freed if this succeeds. */
+/* `run->key` is to go back to the pool if this succeeds. */
 static bool describe(request *run) {
     const nd_graph *graph = run->schedule->graph;
     nd_device device = ND_CPU;
@@ -66,10 +66,12 @@ static bool describe(request *run) {
     }
     run->key_bytes = words * sizeof(int64_t);
     run->block_bytes = run->key_bytes + (size_t)graph->inputs.count * sizeof(nd_array *);
+    void *block = NULL;
     if (nd_get_device(&device) != ND_OK ||
-        nd_memory_allocate(ND_CPU, run->block_bytes, (void **)&run->key) != ND_OK) {
+        nd_memory_allocate(ND_CPU, run->block_bytes, &block) != ND_OK) {
         return false;
     }
+    run->key = block;
     run->parameters = (const nd_array **)(run->key + words);
     int64_t *next = run->key;
     *next++ = (int64_t)device << 32 | nd_get_precision();

@@ -107,7 +107,7 @@ nd_status nd_graph_run_with(const nd_graph *graph, const nd_named_array *inputs,
     nd_schedule *schedule = NULL;
     ND_TRY(nd_schedule_acquire(graph, outputs, output_count, &schedule));
     const nd_array **bound = NULL;
-    size_t bytes = (size_t)graph->inputs.count * sizeof *bound;
+    size_t bytes = (size_t)graph->inputs.count * sizeof(nd_array *);
     nd_status status = nd_memory_allocate(ND_CPU, bytes, (void **)&bound);
     if (status == ND_OK) {
         memset(bound, 0, bytes);
