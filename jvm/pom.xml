@@ -208,6 +208,36 @@
                         <arg>-XDstringConcat=inline</arg>
                     </compilerArgs>
                 </configuration>
+                <!-- The generator is compiled first, and writes one of the backend's classes. -->
+                <executions>
+                    <execution>
+                        <id>generator</id>
+                        <phase>generate-sources</phase>
+                        <goals>
+                            <goal>compile</goal>
+                        </goals>
+                        <configuration>
+                            <compileSourceRoots>
+                                <root>${project.basedir}/src/main/generator</root>
+                            </compileSourceRoots>
+                            <outputDirectory>${project.build.directory}/generator</outputDirectory>
+                            <generatedSourcesDirectory>${project.build.directory}/generator</generatedSourcesDirectory>
+                        </configuration>
+                    </execution>
+                    <execution>
+                        <id>default-compile</id>
+                        <configuration>
+                            <proc combine.self="override"/>
+                            <annotationProcessors>
+                                <processor>dev.nd4c.NativeOpsWriter</processor>
+                            </annotationProcessors>
+                            <compilerArgs combine.children="append">
+                                <arg>-processorpath</arg>
+                                <arg>${project.build.directory}/generator</arg>
+                            </compilerArgs>
+                        </configuration>
+                    </execution>
+                </executions>
             </plugin>
             <plugin>
                 <artifactId>maven-surefire-plugin</artifactId>

@@ -3,9 +3,6 @@ package dev.nd4c;
 import dev.nd4c.array.Coordinates;
 import dev.nd4c.exec.EntryPoints;
 import dev.nd4c.jni.Native;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
 import org.bytedeco.javacpp.LongPointer;
 import org.bytedeco.javacpp.Pointer;
 import org.nd4j.common.config.ND4JSystemProperties;
@@ -19,26 +16,19 @@ import org.nd4j.nativeblas.NativeOpsHolder;
  *
  * <p>It shows no CUDA devices to manage, since the runtime places the data.
  */
-final class DeviceQueries implements InvocationHandler {
+final class DeviceQueries {
     private DeviceQueries() {
     }
 
     static void install() {
         // Left to itself the holder would load stock's class and choose a thread count.
         System.setProperty(ND4JSystemProperties.INIT_NATIVEOPS_HOLDER, "false");
-        Object answers = Proxy.newProxyInstance(
-                NativeOps.class.getClassLoader(), new Class<?>[] {NativeOps.class},
-                new DeviceQueries());
-        NativeOpsHolder.getInstance().setDeviceNativeOps((NativeOps) answers);
+        NativeOpsHolder.getInstance().setDeviceNativeOps(new Nd4cNativeOps());
     }
 
-    @Override
-    public Object invoke(Object proxy, Method method, Object[] arguments)
-            throws ReflectiveOperationException {
-        if (method.getDeclaringClass() == Object.class) {
-            return method.invoke(this, arguments);
-        }
-        switch (method.getName()) {
+    /** Every method of Nd4cNativeOps, which the build writes, comes here by its name. */
+    static Object answer(String method, Object[] arguments) {
+        switch (method) {
             case "ompGetMaxThreads":
             case "ompGetNumThreads":
                 return Native.threads();
@@ -74,7 +64,7 @@ final class DeviceQueries implements InvocationHandler {
             case "initializeDevicesAndFunctions":
                 return null;
             default:
-                return EntryPoints.call(method.getName(), arguments);
+                return EntryPoints.call(method, arguments);
         }
     }
 

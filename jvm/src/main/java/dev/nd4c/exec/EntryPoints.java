@@ -18,7 +18,7 @@ public final class EntryPoints {
     private EntryPoints() {
     }
 
-    /** Takes the method's name, and its arguments as a proxy gets them. */
+    /** Takes the method's name, and its arguments with the numbers boxed. */
     public static Object call(String method, Object[] arguments) {
         switch (method) {
             case "execCustomOp2":

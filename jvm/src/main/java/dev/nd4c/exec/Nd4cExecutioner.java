@@ -196,7 +196,7 @@ public final class Nd4cExecutioner extends DefaultOpExecutioner {
     public Properties getEnvironmentInformation() {
         String caller = STACK.walk(frames -> frames.skip(1).findFirst())
                 .map(StackWalker.StackFrame::getClassName).orElse("");
-        long limit = Reclaimer.limit() > 0 ? Reclaimer.limit() : Pointer.maxBytes();
+        long limit = Reclaimer.limit() > 0 ? Reclaimer.limit() : Runtime.getRuntime().maxMemory();
         Properties properties = super.getEnvironmentInformation();
         properties.put(Nd4jEnvironment.BACKEND_KEY, LayerHelpers.backendNameFor(caller));
         properties.put(Nd4jEnvironment.OMP_THREADS_KEY, Native.threads());

@@ -17,6 +17,8 @@ final class NativeLibraries {
     private static final String PLATFORM = platform();
     private static final String OURS = "/dev/nd4c/" + PLATFORM + "/";
     private static final String OPENBLAS = "/org/bytedeco/openblas/" + PLATFORM + "/";
+    private static final String JAVACPP =
+            "/org/bytedeco/javacpp/" + PLATFORM + "/" + System.mapLibraryName("jnijavacpp");
     /** OpenBLAS takes this name, so that it does not shadow the system's. */
     private static final String OWN_OPENBLAS = "libopenblas-bundled.so";
     /** For each file that the runtime asks for, the files that it needs beside it. */
@@ -85,6 +87,10 @@ final class NativeLibraries {
 
     /** ND4J's pointers need JavaCPP's library, and would fail later without saying where it is. */
     private static void requireJavaCpp() {
+        // Loading it is slow, and many programs never use a pointer.
+        if (NativeLibraries.class.getResource(JAVACPP) != null) {
+            return;
+        }
         try {
             Loader.totalProcessors();
         } catch (UnsatisfiedLinkError e) {
