@@ -70,10 +70,6 @@ nd_status nd_onednn_load(void) {
     return nd_once_run(&once, start);
 }
 
-bool nd_onednn_is_available(void) {
-    return nd_onednn_load() == ND_OK;
-}
-
 /* `action` is what was to be done to a primitive, such as "run". */
 static nd_status status_of(dnnl_status_t status, const char *action) {
     if (status == dnnl_success) {
@@ -279,10 +275,27 @@ static nd_status build_plan(const void *key, size_t key_size, void **object) {
 
 static nd_cache plans = ND_CACHE(MOST_PLANS, build_plan, destroy_plan);
 
-bool nd_onednn_solves(nd_onednn_problem *problem) {
+static nd_onednn_task start_task(const nd_launch *launch) {
+    return (nd_onednn_task){.data = {launch->inputs[0].data,
+                                     launch->inputs[launch->input_count - 1].data,
+                                     launch->outputs[0].data}};
+}
+
+nd_onednn_task nd_onednn_task_of(const nd_launch *launch, nd_onednn_statement *state) {
+    nd_onednn_task task = start_task(launch);
+    state(launch, &task);
+    return task;
+}
+
+bool nd_onednn_accepts(const nd_launch *launch, nd_onednn_statement *state) {
+    nd_onednn_task task = start_task(launch);
+    if (launch->device != ND_CPU || !state(launch, &task)) {
+        return false;
+    }
+    nd_onednn_problem *problem = &task.problem;
     problem->threads = ONLY_ASKING;
     nd_cache_entry *entry = NULL;
-    if (problem->dtype == ND_FLOAT64 || !nd_onednn_is_available() ||
+    if (problem->dtype == ND_FLOAT64 || nd_onednn_load() != ND_OK ||
         nd_cache_acquire(&plans, problem, sizeof *problem, &entry) != ND_OK) {
         return false;
     }
@@ -374,14 +387,14 @@ static nd_status run_plan(const nd_onednn_plan *plan, void *const *data, const n
     return status;
 }
 
-nd_status nd_onednn_run(nd_onednn_problem *problem, void *const data[ND_ONEDNN_OPERANDS],
-                        const nd_tensor *weights, double work) {
+nd_status nd_onednn_run(nd_onednn_task task) {
+    nd_onednn_problem *problem = &task.problem;
     /* A primitive divides its work among the threads that there are when it is built. */
-    problem->threads = nd_team_acquire(work);
+    problem->threads = nd_team_acquire(task.work);
     nd_cache_entry *entry = NULL;
     nd_status status = nd_cache_acquire(&plans, problem, sizeof *problem, &entry);
     if (status == ND_OK) {
-        status = run_plan(nd_cache_object(entry), data, weights);
+        status = run_plan(nd_cache_object(entry), task.data, task.weights);
         nd_cache_release(&plans, entry);
     }
     nd_team_release(problem->threads);

@@ -53,9 +53,7 @@ typedef struct nd_onednn_library {
 
 extern nd_onednn_library nd_onednn;
 
-/* Loads the library on first use, and says whether it can be used. */
-bool nd_onednn_is_available(void);
-/* The same, with the reason and the cure. */
+/* Loads the library on first use. A failure gives the reason and the cure. */
 nd_status nd_onednn_load(void);
 
 /* The memory that a primitive's arguments can be bound to. */
@@ -122,12 +120,23 @@ dnnl_status_t nd_onednn_pass_over(dnnl_primitive_desc_t descriptor, const char *
 dnnl_status_t nd_onednn_add(nd_onednn_plan *plan, dnnl_primitive_desc_t descriptor,
                             const int arguments[ND_ONEDNN_SLOTS]);
 
-/* Whether oneDNN is present and has a tuned implementation. The answer is cached. */
-bool nd_onednn_solves(nd_onednn_problem *problem);
+/* A launch as oneDNN takes it. */
+typedef struct nd_onednn_task {
+    nd_onednn_problem problem;
+    void *data[ND_ONEDNN_OPERANDS];
+    const nd_tensor *weights; /* the second operand, if its reordered copy is worth keeping */
+    double work;              /* as for nd_team_acquire() */
+} nd_onednn_task;
 
-/* Solves the problem for the operands at `data`. `work` is as for nd_team_acquire(). `weights` is
- * the second operand, if its reordered copy is worth keeping, and otherwise NULL. */
-nd_status nd_onednn_run(nd_onednn_problem *problem, void *const data[ND_ONEDNN_OPERANDS],
-                        const nd_tensor *weights, double work);
+/* Fills in a task, and says whether the launch suits the kernel. The task starts with the data of
+ * the first and last inputs and of the output, and no weights. */
+typedef bool nd_onednn_statement(const nd_launch *launch, nd_onednn_task *task);
+
+/* Whether the launch suits, and oneDNN is present and has a tuned implementation. */
+bool nd_onednn_accepts(const nd_launch *launch, nd_onednn_statement *state);
+
+/* For a launch that was accepted. */
+nd_onednn_task nd_onednn_task_of(const nd_launch *launch, nd_onednn_statement *state);
+nd_status nd_onednn_run(nd_onednn_task task);
 
 #endif

@@ -86,7 +86,8 @@ static bool describe_weights(const nd_tensor *weights, int groups, nd_onednn_ope
     return nd_is_dense(weights->rank, weights->shape, weights->strides);
 }
 
-static bool state(const nd_launch *launch, nd_onednn_problem *problem) {
+static bool state(const nd_launch *launch, nd_onednn_task *task) {
+    nd_onednn_problem *problem = &task->problem;
     const nd_convolution_settings *settings = launch->settings;
     const roles *role = &passes[settings->pass];
     const nd_tensor *tensors[] = {&launch->inputs[0], &launch->inputs[1], &launch->outputs[0]};
@@ -94,29 +95,25 @@ static bool state(const nd_launch *launch, nd_onednn_problem *problem) {
                                    .dtype = launch->inputs[0].dtype,
                                    .window = settings->window,
                                    .pass = (int)settings->pass};
-    return launch->device == ND_CPU && launch->outputs[0].dtype == problem->dtype &&
-           nd_onednn_describe_image(tensors[role->image], &problem->operands[role->image]) &&
-           nd_onednn_describe_image(tensors[role->result], &problem->operands[role->result]) &&
-           describe_weights(tensors[role->weights], settings->groups,
-                            &problem->operands[role->weights]);
+    bool fits = launch->outputs[0].dtype == problem->dtype &&
+                nd_onednn_describe_image(tensors[role->image], &problem->operands[role->image]) &&
+                nd_onednn_describe_image(tensors[role->result], &problem->operands[role->result]) &&
+                describe_weights(tensors[role->weights], settings->groups,
+                                 &problem->operands[role->weights]);
+    /* Each weight is used once at each position in each image. */
+    task->work = nd_onednn_count(&problem->operands[role->weights]) *
+                 nd_onednn_count(&problem->operands[role->result]) /
+                 (double)tensors[role->result]->shape[1] / ND_MULTIPLY_ADDS_IN_OPERATION;
+    task->weights = role->weights == ND_SLOT_SECOND ? &launch->inputs[1] : NULL;
+    return fits;
 }
 
 static bool accepts(const nd_launch *launch) {
-    nd_onednn_problem problem;
-    return state(launch, &problem) && nd_onednn_solves(&problem);
+    return nd_onednn_accepts(launch, state);
 }
 
 static nd_status run(const nd_launch *launch) {
-    nd_onednn_problem problem;
-    state(launch, &problem);
-    const roles *role = &passes[problem.pass];
-    const nd_onednn_operand *result = &problem.operands[role->result];
-    /* Each weight is used once at each position in each image. */
-    double work = nd_onednn_count(&problem.operands[role->weights]) * nd_onednn_count(result) /
-                  (double)result->shape[1] / ND_MULTIPLY_ADDS_IN_OPERATION;
-    void *const data[] = {launch->inputs[0].data, launch->inputs[1].data, launch->outputs[0].data};
-    const nd_tensor *weights = role->weights == ND_SLOT_SECOND ? &launch->inputs[1] : NULL;
-    return nd_onednn_run(&problem, data, weights, work);
+    return nd_onednn_run(nd_onednn_task_of(launch, state));
 }
 
 const nd_kernel nd_onednn_convolution = {

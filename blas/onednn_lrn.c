@@ -63,7 +63,8 @@ static dnnl_status_t compose_backward(const nd_onednn_problem *problem,
     return status == dnnl_success ? nd_onednn_add(plan, backward, returning) : status;
 }
 
-static bool state(const nd_launch *launch, nd_onednn_problem *problem) {
+static bool state(const nd_launch *launch, nd_onednn_task *task) {
+    nd_onednn_problem *problem = &task->problem;
     const nd_local_response *settings = launch->settings;
     int64_t size = 2 * settings->radius + 1;
     *problem = (nd_onednn_problem){
@@ -73,29 +74,23 @@ static bool state(const nd_launch *launch, nd_onednn_problem *problem) {
         .coefficients = {[ALPHA] = (float)(settings->alpha * (double)size), /* oneDNN divides it */
                          [BETA] = (float)settings->beta,
                          [BIAS] = (float)settings->bias}};
-    bool fits = launch->device == ND_CPU && launch->outputs->dtype == ND_FLOAT32 &&
-                settings->radius == USUAL_RADIUS && settings->beta == usual_beta &&
-                launch->outputs->shape[1] % CHANNEL_STEP == 0 && settings->bias >= least_bias &&
-                settings->alpha >= 0 &&
+    bool fits = launch->outputs->dtype == ND_FLOAT32 && settings->radius == USUAL_RADIUS &&
+                settings->beta == usual_beta && launch->outputs->shape[1] % CHANNEL_STEP == 0 &&
+                settings->bias >= least_bias && settings->alpha >= 0 &&
                 nd_onednn_describe_image(launch->outputs, &problem->operands[ND_SLOT_OUTPUT]);
     for (int index = 0; index < launch->input_count; index++) {
         fits &= nd_onednn_describe_image(&launch->inputs[index], &problem->operands[index]);
     }
+    task->work = 8 * nd_onednn_count(&problem->operands[ND_SLOT_FIRST]);
     return fits;
 }
 
 static bool accepts(const nd_launch *launch) {
-    nd_onednn_problem problem;
-    return state(launch, &problem) && nd_onednn_solves(&problem);
+    return nd_onednn_accepts(launch, state);
 }
 
 static nd_status run(const nd_launch *launch) {
-    nd_onednn_problem problem;
-    state(launch, &problem);
-    void *const data[] = {launch->inputs[0].data, launch->inputs[launch->input_count - 1].data,
-                          launch->outputs->data};
-    return nd_onednn_run(&problem, data, NULL,
-                         8 * nd_onednn_count(&problem.operands[ND_SLOT_FIRST]));
+    return nd_onednn_run(nd_onednn_task_of(launch, state));
 }
 
 const nd_kernel nd_onednn_local_response = {

@@ -26,32 +26,29 @@ static nd_onednn_operand operand_of(const nd_matrices *matrices, int64_t batch) 
                                            matrices->transposed ? matrices->leading : 1}};
 }
 
-static nd_onednn_problem problem_of(const nd_row_major *product) {
-    return (nd_onednn_problem){.compose = compose,
-                               .dtype = product->dtype,
-                               .operands = {operand_of(&product->left, product->batch),
-                                            operand_of(&product->right, product->batch),
-                                            operand_of(&product->product, product->batch)}};
+static bool state(const nd_launch *launch, nd_onednn_task *task) {
+    nd_row_major product;
+    if (!nd_row_major_of(launch, &product) || product.left.batch_stride < 0 ||
+        product.right.batch_stride < 0 || product.product.batch_stride < 0) {
+        return false;
+    }
+    *task = (nd_onednn_task){.problem = {.compose = compose,
+                                         .dtype = product.dtype,
+                                         .operands = {operand_of(&product.left, product.batch),
+                                                      operand_of(&product.right, product.batch),
+                                                      operand_of(&product.product, product.batch)}},
+                             .data = {product.left.data, product.right.data, product.product.data},
+                             .work = product.work};
+    /* At depth 1, oneDNN 3.13 misreads a right operand that has gaps between its matrices. */
+    return product.left.columns > 1;
 }
 
 static bool accepts(const nd_launch *launch) {
-    nd_row_major product;
-    if (launch->device != ND_CPU || !nd_row_major_of(launch, &product) ||
-        product.left.batch_stride < 0 || product.right.batch_stride < 0 ||
-        product.product.batch_stride < 0) {
-        return false;
-    }
-    /* At depth 1, oneDNN 3.13 misreads a right operand that has gaps between its matrices. */
-    nd_onednn_problem problem = problem_of(&product);
-    return product.left.columns > 1 && nd_onednn_solves(&problem);
+    return nd_onednn_accepts(launch, state);
 }
 
 static nd_status run(const nd_launch *launch) {
-    nd_row_major product;
-    nd_row_major_of(launch, &product);
-    nd_onednn_problem problem = problem_of(&product);
-    void *const data[] = {product.left.data, product.right.data, product.product.data};
-    return nd_onednn_run(&problem, data, NULL, product.work);
+    return nd_onednn_run(nd_onednn_task_of(launch, state));
 }
 
 const nd_kernel nd_onednn_matmul = {.name = "onednn_matmul", .accepts = accepts, .run = run};

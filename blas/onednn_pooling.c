@@ -103,17 +103,12 @@ static int64_t locate_maximum(const nd_window *window, const nd_onednn_operand *
     return best;
 }
 
-typedef struct walk {
-    const nd_onednn_problem *problem;
-    void *const *data;
-} walk;
-
 static void walk_images(void *context, int64_t first, int64_t last) {
-    const walk *job = context;
-    bool is_gradient = job->problem->pass == ND_POOL_GRADIENT;
+    const nd_onednn_task *job = context;
+    bool is_gradient = job->problem.pass == ND_POOL_GRADIENT;
     int pooled_slot = is_gradient ? ND_SLOT_SECOND : ND_SLOT_OUTPUT;
-    const nd_onednn_operand *image = &job->problem->operands[ND_SLOT_FIRST];
-    const nd_onednn_operand *pooled = &job->problem->operands[pooled_slot];
+    const nd_onednn_operand *image = &job->problem.operands[ND_SLOT_FIRST];
+    const nd_onednn_operand *pooled = &job->problem.operands[pooled_slot];
     const float *values = job->data[ND_SLOT_FIRST];
     float *results = job->data[pooled_slot];
     float *spread = job->data[ND_SLOT_OUTPUT];
@@ -124,7 +119,7 @@ static void walk_images(void *context, int64_t first, int64_t last) {
     }
     for (int64_t index = first * pooled->strides[0]; index < last * pooled->strides[0]; index++) {
         int64_t source = index / pooled->strides[0] * image->strides[0] + index % channels;
-        source += locate_maximum(&job->problem->window, image, pooled, values + source,
+        source += locate_maximum(&job->problem.window, image, pooled, values + source,
                                  index % pooled->strides[0] / channels);
         if (is_gradient) {
             spread[source] += results[index];
@@ -136,7 +131,8 @@ static void walk_images(void *context, int64_t first, int64_t last) {
 
 /* ---- The kernel ---- */
 
-static bool state(const nd_launch *launch, nd_onednn_problem *problem) {
+static bool state(const nd_launch *launch, nd_onednn_task *task) {
+    nd_onednn_problem *problem = &task->problem;
     static const dnnl_alg_kind_t algorithms[] = {
         [ND_POOL_MAXIMUM] = dnnl_pooling_max,
         [ND_POOL_AVERAGE] = dnnl_pooling_avg_exclude_padding,
@@ -147,7 +143,7 @@ static bool state(const nd_launch *launch, nd_onednn_problem *problem) {
                                    .window = settings->window,
                                    .pass = (int)settings->pass,
                                    .algorithm = algorithms[settings->kind]};
-    bool fits = launch->device == ND_CPU && launch->outputs[0].dtype == ND_FLOAT32 &&
+    bool fits = launch->outputs[0].dtype == ND_FLOAT32 &&
                 nd_onednn_describe_image(&launch->outputs[0], &problem->operands[ND_SLOT_OUTPUT]);
     for (int index = 0; index < launch->input_count; index++) {
         fits &= launch->inputs[index].dtype == ND_FLOAT32 &&
@@ -158,29 +154,25 @@ static bool state(const nd_launch *launch, nd_onednn_problem *problem) {
         fits &= window->dilation[axis] == 1 && window->pad_before[axis] < window->size[axis] &&
                 window->pad_after[axis] < window->size[axis];
     }
+    task->work = nd_onednn_count(&problem->operands[ND_SLOT_FIRST]);
     return fits;
 }
 
 static bool accepts(const nd_launch *launch) {
-    nd_onednn_problem problem;
-    return state(launch, &problem) && nd_onednn_solves(&problem);
+    return nd_onednn_accepts(launch, state);
 }
 
 static nd_status run(const nd_launch *launch) {
-    nd_onednn_problem problem;
-    state(launch, &problem);
-    void *const data[] = {launch->inputs[0].data, launch->inputs[launch->input_count - 1].data,
-                          launch->outputs[0].data};
-    double count = nd_onednn_count(&problem.operands[ND_SLOT_FIRST]);
-    search extremes = {.values = data[ND_SLOT_FIRST]};
-    if (problem.algorithm == dnnl_pooling_max) {
-        nd_parallel_for((int64_t)count, count, find_extremes, &extremes);
+    nd_onednn_task task = nd_onednn_task_of(launch, state);
+    search extremes = {.values = task.data[ND_SLOT_FIRST]};
+    if (task.problem.algorithm == dnnl_pooling_max) {
+        double count = nd_onednn_count(&task.problem.operands[ND_SLOT_FIRST]);
+        nd_parallel_for((int64_t)count, task.work, find_extremes, &extremes);
     }
     if (!extremes.found) {
-        return nd_onednn_run(&problem, data, NULL, count);
+        return nd_onednn_run(task);
     }
-    walk job = {&problem, data};
-    nd_parallel_for(launch->inputs[0].shape[0], count, walk_images, &job);
+    nd_parallel_for(launch->inputs[0].shape[0], task.work, walk_images, &task);
     return ND_OK;
 }
 
