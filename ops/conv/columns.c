@@ -13,7 +13,7 @@ static nd_geometry read_geometry(nd_call *c, nd_value image) {
     nd_window window = nd_window_arguments(c, 2, NULL, true);
     nd_padding padding =
         (nd_padding)nd_integer_within(c, 2 * ND_WINDOW_ARGUMENTS, ND_PAD_GIVEN, ND_PAD_CAUSAL);
-    nd_geometry geometry = nd_place_window(c, 2, window, padding, image->shape + 2);
+    nd_geometry geometry = nd_place_overhanging_window(c, 2, window, padding, image->shape + 2);
     geometry.window = window;
     return geometry;
 }

@@ -84,7 +84,7 @@ static nd_geometry place_kernel(nd_call *c, variety kind, nd_value weights, cons
         c, ND_WINDOW_ARGUMENTS * rank, 0, kind == TRANSPOSED ? ND_PAD_SAME : ND_PAD_CAUSAL);
     nd_window window = nd_window_arguments(c, rank, kernel, padding == ND_PAD_GIVEN);
     if (kind != TRANSPOSED) {
-        return nd_place_window(c, rank, window, padding, input);
+        return nd_place_overhanging_window(c, rank, window, padding, input);
     }
     int64_t image[ND_MAX_SPATIAL];
     for (int axis = 0; axis < rank; axis++) {

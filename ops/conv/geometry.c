@@ -47,6 +47,23 @@ nd_geometry nd_place_window(nd_call *c, int rank, nd_window window, nd_padding p
     return geometry;
 }
 
+nd_geometry nd_place_overhanging_window(nd_call *c, int rank, nd_window window, nd_padding padding,
+                                        const int64_t *image) {
+    int64_t sizes[ND_MAX_SPATIAL] = {0};
+    for (int axis = 0; axis < rank; axis++) {
+        int64_t lack = nd_window_extent(&window, axis) - 2 * window.pad_before[axis] - image[axis];
+        bool overhangs =
+            padding == ND_PAD_GIVEN && image[axis] > 0 && lack > 0 && lack < window.stride[axis];
+        sizes[axis] = image[axis] + (overhangs ? lack : 0);
+    }
+    nd_geometry geometry = nd_place_window(c, rank, window, padding, sizes);
+    for (int axis = 0; axis < rank; axis++) {
+        geometry.image[axis] = image[axis];
+        geometry.window.pad_after[axis] += sizes[axis] - image[axis];
+    }
+    return geometry;
+}
+
 nd_image_shape nd_image_shape_of(int64_t first, int64_t second, int rank, const int64_t *sizes) {
     nd_image_shape image = {2 + rank, {first, second}};
     for (int axis = 0; axis < rank; axis++) {

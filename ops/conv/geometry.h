@@ -34,6 +34,10 @@ static inline int64_t nd_window_extent(const nd_window *window, int axis) {
 /* Slides a window over an image of these spatial sizes. It refuses one that does not fit. */
 nd_geometry nd_place_window(nd_call *c, int rank, nd_window window, nd_padding padding,
                             const int64_t *image);
+/* The same as ND4J's layers count: a window that is too large by less than a stride still has one
+ * position, and what it overhangs is padding. */
+nd_geometry nd_place_overhanging_window(nd_call *c, int rank, nd_window window, nd_padding padding,
+                                        const int64_t *image);
 
 /* The shape [first, second, sizes...] of an image or of weights. */
 typedef struct nd_image_shape {

@@ -26,7 +26,8 @@ static pooling read_pooling(nd_call *c, const pooling_kind *kind) {
     read.input = nd_image_input(c, read.format, 0);
     /* ND4J pools with same padding when it is asked for causal. */
     bool same = nd_integer_within(c, mode, ND_PAD_GIVEN, ND_PAD_CAUSAL) != ND_PAD_GIVEN;
-    read.geometry = nd_place_window(c, kind->rank, nd_window_arguments(c, kind->rank, NULL, !same),
+    read.geometry =
+        nd_place_overhanging_window(c, kind->rank, nd_window_arguments(c, kind->rank, NULL, !same),
                                     same ? ND_PAD_SAME : ND_PAD_GIVEN, read.input->shape + 2);
     if (kind->averages) {
         bool counts_padding = nd_integer_within(c, mode + 1, 0, 1) == 1;
