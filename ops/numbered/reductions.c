@@ -40,18 +40,6 @@ static nd_value sum(nd_call *c, nd_value x, nd_axes axes) {
     return nd_sum(c, x, axes);
 }
 
-static nd_value product(nd_call *c, nd_value x, nd_axes axes) {
-    return nd_reduce(c, ND_PRODUCT, x, axes);
-}
-
-static nd_value greatest(nd_call *c, nd_value x, nd_axes axes) {
-    return nd_reduce(c, ND_MAXIMUM, x, axes);
-}
-
-static nd_value least(nd_call *c, nd_value x, nd_axes axes) {
-    return nd_reduce(c, ND_MINIMUM, x, axes);
-}
-
 static nd_value count_nonzero(nd_call *c, nd_value x, nd_axes axes) {
     return nd_sum(c, nd_cast(c, x, ND_BOOL), axes);
 }
@@ -96,12 +84,12 @@ static nd_value standard_deviation(nd_call *c, nd_value x, nd_axes axes) {
 
 static const nd_op reductions[] = {
     SAME(0, "reduce_sum", sum, COPY),
-    SAME(1, "reduce_max", greatest, COPY),
-    SAME(2, "reduce_min", least, COPY),
-    SAME(3, "reduce_prod", product, COPY),
+    SAME(1, "reduce_max", nd_greatest, COPY),
+    SAME(2, "reduce_min", nd_least, COPY),
+    SAME(3, "reduce_prod", nd_product_along, COPY),
     SAME(4, "asum", sum, ABS),
-    SAME(5, "amax", greatest, ABS),
-    SAME(6, "amin", least, ABS),
+    SAME(5, "amax", nd_greatest, ABS),
+    SAME(6, "amin", nd_least, ABS),
 
     REAL(0, "reduce_mean", nd_mean, COPY),
     REAL(1, "amean", nd_mean, ABS),

@@ -9,12 +9,13 @@ static void moments(nd_call *c) {
     nd_value x = c->in[0];
     nd_axes axes = nd_axis_set(c, nd_input_or_integers(c, 1, 0), x->rank);
     nd_axes dropped = nd_flag_or(c, 0, nd_real_or(c, 0, 0) != 0) ? 0 : axes;
-    nd_return(c, nd_squeeze(c, nd_mean(c, x, axes), dropped));
-    nd_return(c, nd_squeeze(c, nd_variance(c, x, axes, false), dropped));
+    nd_dtype dtype = nd_is_float(x->dtype) ? x->dtype : ND_FLOAT32;
+    nd_return(c, nd_cast(c, nd_squeeze(c, nd_mean(c, x, axes), dropped), dtype));
+    nd_return(c, nd_cast(c, nd_squeeze(c, nd_variance(c, x, axes, false), dropped), dtype));
 }
 ND_OP(moments, .summary = "The mean and the uncorrected variance along some axes, by default all.",
       .inputs = "input [axes]", .outputs = "mean variance", .integers = "[axes...]",
-      .reals = "[keep_axes]", .flags = "[keep_axes]", .types = ND_FLOATS, .wide = true);
+      .reals = "[keep_axes]", .flags = "[keep_axes]", .types = ND_NUMBERS, .wide = true);
 
 static void sufficient_statistics(nd_call *c) {
     nd_value x = c->in[0];

@@ -15,15 +15,6 @@ static nd_axes axes_at(nd_call *c, int input) {
     return nd_axis_set(c, nd_input_or_integers(c, input, 0), c->in[0]->rank);
 }
 
-/* Zeros in the shape of a fold of x. */
-static nd_value folded_like(nd_call *c, nd_value x, nd_axes axes) {
-    int64_t shape[ND_MAX_RANK] = {0};
-    for (int axis = 0; axis < x->rank; axis++) {
-        shape[axis] = (axes & ND_AXIS(axis)) != 0 ? 1 : x->shape[axis];
-    }
-    return nd_full(c, nd_integer(c, 0), x->dtype, x->rank, shape);
-}
-
 /* ---- Forward ---- */
 
 typedef struct reduction {
@@ -43,28 +34,6 @@ static void run_reduction(nd_call *c) {
 
 static nd_value sum(nd_call *c, nd_value x, nd_axes axes) {
     return nd_sum(c, x, axes);
-}
-
-static nd_value product(nd_call *c, nd_value x, nd_axes axes) {
-    return nd_reduce(c, ND_PRODUCT, x, axes);
-}
-
-/* The extreme of nothing is the far end of the type. */
-static nd_value extreme(nd_call *c, nd_reducer reducer, nd_value x, nd_axes axes) {
-    if (nd_folded_count(x, axes) > 0) {
-        return nd_reduce(c, reducer, x, axes);
-    }
-    nd_value end = nd_real(c, reducer == ND_MAXIMUM ? -INFINITY : INFINITY);
-    nd_value model = folded_like(c, x, axes);
-    return nd_full(c, end, x->dtype, ND_SHAPE_OF(model));
-}
-
-static nd_value maximum(nd_call *c, nd_value x, nd_axes axes) {
-    return extreme(c, ND_MAXIMUM, x, axes);
-}
-
-static nd_value minimum(nd_call *c, nd_value x, nd_axes axes) {
-    return extreme(c, ND_MINIMUM, x, axes);
 }
 
 static nd_value variance(nd_call *c, nd_value x, nd_axes axes) {
@@ -92,9 +61,9 @@ static nd_value log_sum_exp(nd_call *c, nd_value x, nd_axes axes) {
 
 static const nd_op reductions[] = {
     REDUCTION("reduce_sum", sum, ND_ANY_TYPE, KEEP, "The sum"),
-    REDUCTION("reduce_prod", product, ND_NUMBERS, KEEP, "The product"),
-    REDUCTION("reduce_max", maximum, ND_ANY_TYPE, KEEP, "The maximum"),
-    REDUCTION("reduce_min", minimum, ND_ANY_TYPE, KEEP, "The minimum"),
+    REDUCTION("reduce_prod", nd_product_along, ND_NUMBERS, KEEP, "The product"),
+    REDUCTION("reduce_max", nd_greatest, ND_ANY_TYPE, KEEP, "The maximum"),
+    REDUCTION("reduce_min", nd_least, ND_ANY_TYPE, KEEP, "The minimum"),
     REDUCTION("reduce_mean", nd_mean, ND_FLOATS, KEEP, "The mean"),
     REDUCTION("reduce_variance", variance, ND_FLOATS, KEEP_AND_CORRECT, "The variance"),
     REDUCTION("reduce_stdev", standard_deviation, ND_FLOATS, KEEP_AND_CORRECT,
@@ -126,7 +95,7 @@ ND_OP(norm,
 
 /* The gradient for a fold, with or without the folded axes, under a shape that has them. */
 static nd_value folded_gradient(nd_call *c, int index, nd_axes axes) {
-    nd_value model = folded_like(c, c->in[0], axes);
+    nd_value model = nd_full_like_fold(c, nd_integer(c, 0), c->in[0], axes);
     nd_value gradient = c->in[index];
     nd_require(c, gradient->count == model->count || gradient->count == 1,
                "gradient has shape %s, but the reduction of shape %s has shape %s",
@@ -159,7 +128,7 @@ static nd_value of_mean(nd_call *c, nd_value x, nd_axes axes, nd_value gradient)
 static nd_value of_product(nd_call *c, nd_value x, nd_axes axes, nd_value gradient) {
     nd_value is_zero = nd_unary(c, ND_F_NOT, x);
     nd_value factors = nd_where(c, is_zero, nd_integer(c, 1), x);
-    nd_value others = nd_div(c, nd_mul(c, product(c, factors, axes), gradient), factors);
+    nd_value others = nd_div(c, nd_mul(c, nd_product_along(c, factors, axes), gradient), factors);
     nd_value zeros = nd_cast(c, nd_sum(c, is_zero, axes), x->dtype);
     return nd_where(c, nd_equal(c, zeros, is_zero), others, nd_integer(c, 0));
 }

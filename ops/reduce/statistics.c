@@ -1,6 +1,8 @@
 /* Means, variances, norms and logical folds. */
 #include "ops/reduce/statistics.h"
 
+#include <math.h>
+
 int64_t nd_folded_count(nd_value x, nd_axes axes) {
     int64_t count = x->rank == 0 ? x->count : 1;
     for (int axis = 0; axis < x->rank; axis++) {
@@ -17,15 +19,36 @@ nd_value nd_as_real(nd_call *c, nd_value x) {
     return nd_cast(c, x, real_type(x));
 }
 
-nd_value nd_reduce_or(nd_call *c, nd_reducer reducer, nd_value x, nd_axes axes, int64_t fallback) {
-    if (nd_folded_count(x, axes) > 0) {
-        return nd_reduce(c, reducer, x, axes);
-    }
+nd_value nd_full_like_fold(nd_call *c, nd_value number, nd_value x, nd_axes axes) {
     int64_t shape[ND_MAX_RANK] = {0};
     for (int axis = 0; axis < x->rank; axis++) {
         shape[axis] = (axes & ND_AXIS(axis)) != 0 ? 1 : x->shape[axis];
     }
-    return nd_full(c, nd_integer(c, fallback), x->dtype, x->rank, shape);
+    return nd_full(c, number, x->dtype, x->rank, shape);
+}
+
+nd_value nd_reduce_or(nd_call *c, nd_reducer reducer, nd_value x, nd_axes axes, int64_t fallback) {
+    return nd_folded_count(x, axes) > 0 ? nd_reduce(c, reducer, x, axes)
+                                        : nd_full_like_fold(c, nd_integer(c, fallback), x, axes);
+}
+
+static nd_value extreme(nd_call *c, nd_reducer reducer, nd_value x, nd_axes axes) {
+    if (nd_folded_count(x, axes) > 0 || x->dtype == ND_BOOL) {
+        return nd_reduce_or(c, reducer, x, axes, reducer == ND_MINIMUM);
+    }
+    return nd_full_like_fold(c, nd_real(c, reducer == ND_MAXIMUM ? -INFINITY : INFINITY), x, axes);
+}
+
+nd_value nd_greatest(nd_call *c, nd_value x, nd_axes axes) {
+    return extreme(c, ND_MAXIMUM, x, axes);
+}
+
+nd_value nd_least(nd_call *c, nd_value x, nd_axes axes) {
+    return extreme(c, ND_MINIMUM, x, axes);
+}
+
+nd_value nd_product_along(nd_call *c, nd_value x, nd_axes axes) {
+    return nd_reduce(c, ND_PRODUCT, x, axes);
 }
 
 nd_value nd_any(nd_call *c, nd_value x, nd_axes axes) {

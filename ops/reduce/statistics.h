@@ -11,8 +11,16 @@ int64_t nd_folded_count(nd_value x, nd_axes axes);
 /* x in the type of its real results. */
 nd_value nd_as_real(nd_call *c, nd_value x);
 
+/* A number in the type of x, and in the shape of its fold. */
+nd_value nd_full_like_fold(nd_call *c, nd_value number, nd_value x, nd_axes axes);
+
 /* nd_reduce(), except that folding nothing gives `fallback` in the type of x. */
 nd_value nd_reduce_or(nd_call *c, nd_reducer reducer, nd_value x, nd_axes axes, int64_t fallback);
+
+/* The extreme of nothing is the far end of the type. */
+nd_value nd_greatest(nd_call *c, nd_value x, nd_axes axes);
+nd_value nd_least(nd_call *c, nd_value x, nd_axes axes);
+nd_value nd_product_along(nd_call *c, nd_value x, nd_axes axes);
 
 /* Anything but zero is true. */
 nd_value nd_any(nd_call *c, nd_value x, nd_axes axes);

@@ -6,8 +6,6 @@
 #include "ops/reduce/statistics.h"
 #include "ops/shape/sizes.h"
 
-#include <math.h>
-
 typedef enum folding {
     SUM,
     SUM_OF_SQUARES,
@@ -20,16 +18,6 @@ typedef enum folding {
     LOG_SUM,
     LOG_SUM_EXP
 } folding;
-
-/* The extreme of nothing is the far end of the type. */
-static nd_value extreme(nd_call *c, nd_reducer reducer, nd_value x, nd_axes axes) {
-    if (x->dtype == ND_BOOL) {
-        return reducer == ND_MAXIMUM ? nd_any(c, x, axes) : nd_all(c, x, axes);
-    }
-    nd_value found = nd_reduce_or(c, reducer, x, axes, 0);
-    nd_value end = nd_real(c, reducer == ND_MAXIMUM ? -INFINITY : INFINITY);
-    return nd_folded_count(x, axes) > 0 ? found : nd_full(c, end, x->dtype, ND_SHAPE_OF(found));
-}
 
 /* The terms of a softmax are a 1 and others that may be too small to change it, so the ones are
  * counted apart. */
@@ -52,9 +40,9 @@ static nd_value folded(nd_call *c, folding how, nd_value x, nd_axes axes) {
     case MEAN:
         return nd_mean(c, x, axes);
     case MAXIMUM:
-        return extreme(c, ND_MAXIMUM, x, axes);
+        return nd_greatest(c, x, axes);
     case MINIMUM:
-        return extreme(c, ND_MINIMUM, x, axes);
+        return nd_least(c, x, axes);
     case NORM1:
         return nd_sum(c, nd_unary(c, ND_F_ABS, x), axes);
     case NORM2:
