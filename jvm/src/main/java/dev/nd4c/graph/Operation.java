@@ -129,6 +129,7 @@ final class Operation {
             readAxes(op, ((IndexAccumulation) op).isKeepDims());
         } else if (op instanceof BaseReduceOp) {
             BaseReduceOp reduce = (BaseReduceOp) op;
+            noteAxesForGradient(reduce);
             readAxes(op, reduce.isKeepDims());
             properties = Map.of("isEmptyReduce", reduce.isEmptyReduce(),
                     "biasCorrected", op instanceof Variance && ((Variance) op).isBiasCorrected());
@@ -148,6 +149,17 @@ final class Operation {
                 : (Number) value.data().getLong(0);
         // The session would promote x's type to the scalar's.
         return value.dataType() == types[0] || types[0] == DataType.BOOL || types[0].isFPType();
+    }
+
+    /** A reduction's gradient knows axes that come as an input only if a run left them on it. */
+    private void noteAxesForGradient(BaseReduceOp op) {
+        if (inputs.size() == 2 && kind != Op.Type.REDUCE3 && op.arg(1).isConstant()) {
+            INDArray given = op.arg(1).getArr();
+            int[] named = given == null || given.isEmpty() ? null : given.dup().data().asInt();
+            if (!Arrays.equals(named, op.getDimensions())) {
+                op.setDimensions(named);
+            }
+        }
     }
 
     private void readAxes(DifferentialFunction op, boolean keepDims) {

@@ -135,6 +135,15 @@ public final class SessionTest {
     }
 
     @Test
+    void aReductionAlongAConstantHasItsGradientAfterARun() {
+        SDVariable lastAxis = graph.constant(Nd4j.createFromArray(-1));
+        SDVariable rows = graph.math.sum(w.mul(x), lastAxis, false);
+        assertGives(rows, 3, 30);
+        rows.mul(rows).sum().markAsLoss();
+        assertElements(graph.calculateGradients(given(1, 2), "w").get("w"), 18, 180);
+    }
+
+    @Test
     void resultsAreArraysOfTheirOwn() {
         INDArray first;
         try (MemoryWorkspace scope = Nd4j.getWorkspaceManager().getAndActivateWorkspace("own")) {
