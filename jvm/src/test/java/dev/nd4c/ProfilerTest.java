@@ -35,6 +35,17 @@ class ProfilerTest {
     }
 
     @Test
+    void theLayoutsOfAnOpThatMakesItsResultAreJudged() {
+        INDArray matrix = Fixtures.counting('c', 2, 2);
+        profiler.setConfig(ProfilerConfig.builder().notOptimalArguments(true).notOptimalTAD(true)
+                .build());
+        profiler.reset();
+        INDArray sums = matrix.sum(1);
+        assertEquals(1, profiler.getInvocationsCount());
+        Fixtures.assertElements(sums, 3, 7);
+    }
+
+    @Test
     void infinityPanicsInAProduct() {
         INDArray large = Nd4j.valueArrayOf(new long[] {2, 2}, 1e30, DataType.FLOAT);
         profiler.setConfig(ProfilerConfig.builder().checkForINF(true).build());

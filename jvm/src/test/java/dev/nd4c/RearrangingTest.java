@@ -117,6 +117,9 @@ class RearrangingTest {
         assertRefused(RuntimeException.class, () -> Nd4j.scatterUpdate(
                 ScatterUpdate.UpdateOp.ASSIGN, matrix, Nd4j.createFromArray(0, 100_000_000),
                 counting('c', 2, 2), 1), "100000000");
+        assertRefused(IllegalStateException.class, () -> Nd4j.scatterUpdate(
+                ScatterUpdate.UpdateOp.ADD, matrix, Nd4j.createFromArray(0, 1, 1),
+                counting('c', 3, 2), 0), "3 indices", "2 updates");
         assertElements(matrix, 1, 2, 3, 4, 9, 12);
     }
 

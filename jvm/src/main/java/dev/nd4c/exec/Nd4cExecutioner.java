@@ -128,6 +128,12 @@ public final class Nd4cExecutioner extends DefaultOpExecutioner {
     @Override
     public void scatterUpdate(ScatterUpdate.UpdateOp operation, INDArray array, INDArray indices,
             INDArray updates, int[] axes) {
+        // The op would refuse this too, but programs expect stock's class of exception.
+        if (axes.length > 0 && updates.rank() == array.rank() && !updates.isEmpty()
+                && updates.tensorsAlongDimension(axes) != indices.length()) {
+            throw new IllegalStateException("scatterUpdate: there are " + indices.length()
+                    + " indices, but " + updates.tensorsAlongDimension(axes) + " updates");
+        }
         Call.of(SCATTER_UPDATE).input(array).input(updates).input(indices)
                 .integer(operation.ordinal()).integer(axes.length).integers(axes).output(array)
                 .run();
@@ -257,11 +263,13 @@ public final class Nd4cExecutioner extends DefaultOpExecutioner {
     private INDArray run(Op op, OpContext context, Random random) {
         checkForCompression(op);
         Nd4cContext.renewRecycledOutputs(context);
+        // This makes z, which the profiler looks at before the op runs.
+        NumberedOps call = new NumberedOps(op, context, random);
         if (!Profiling.isOn()) {
-            return NumberedOps.run(op, context, random);
+            return call.run();
         }
         long start = profilingConfigurableHookIn(op, Profiling.subarrayLayouts(op));
-        INDArray result = NumberedOps.run(op, context, random);
+        INDArray result = call.run();
         commit();
         profilingConfigurableHookOut(op, context, start);
         return result;

@@ -27,27 +27,28 @@ final class NumberedOps {
     private final OpContext context;
     private final INDArray x;
     private final INDArray y;
+    private final Call call;
     private INDArray z;
 
-    private NumberedOps(Op op, OpContext context) {
+    /** Builds the call. The generator is for random ops; null means the thread's. */
+    NumberedOps(Op op, OpContext context, Random random) {
         this.op = op;
         this.context = context;
         x = context == null ? op.x() : context.getInputArray(0);
         y = context == null ? op.y() : context.getInputArray(1);
         z = context == null ? op.z() : context.getOutputArray(0);
-    }
-
-    /** Runs the op and returns z. The generator is for random ops; null means the thread's. */
-    static INDArray run(Op op, OpContext context, Random random) {
-        NumberedOps operands = new NumberedOps(op, context);
-        Call call = op instanceof RandomOp ? operands.random(random) : operands.deterministic();
+        call = op instanceof RandomOp ? random(random) : deterministic();
         Object[] extras = Quirks.extraArguments(op);
         for (int index = 0; extras != null && index < extras.length; index++) {
             // SameDiff leaves variables among them, which stock passes as 0.
             call.real(extras[index] instanceof Number ? ((Number) extras[index]).doubleValue() : 0);
         }
-        call.output(operands.z).run();
-        return operands.z;
+    }
+
+    /** Runs the op and returns z. */
+    INDArray run() {
+        call.output(z).run();
+        return z;
     }
 
     static Nd4cRandom generator(Random random) {
@@ -83,7 +84,8 @@ final class NumberedOps {
     private Call scalar(ScalarOp scalar) {
         boolean test = scalar.getOpType() == Op.Type.SCALAR_BOOL;
         if (z == null) {
-            createZ(test ? DataType.BOOL : x.dataType(), x.shape(), test ? 'c' : x.ordering());
+            createZ(test ? DataType.BOOL : x.dataType(), x.shape(),
+                    test ? Nd4j.order() : x.ordering());
         }
         Kind kind = test ? Kind.SCALAR_BOOL : Kind.SCALAR;
         if (scalar.dimensions() != null) {
@@ -139,7 +141,7 @@ final class NumberedOps {
             return Call.of(Ops.COPY).input(x);
         }
         int[] axes = axes(reduce.dimensions());
-        boolean allPairs = reduce.isComplexAccumulation();
+        boolean allPairs = reduce.isComplexAccumulation() && y != null;
         long[] shape = allPairs ? new long[] {subarrays(x, axes), subarrays(y, axes)}
                 : Shape.reductionShape(x, axes, true, reduce.isKeepDims());
         if (z == null && context == null && Quirks.keepsShape(reduce, shape)) {
@@ -151,8 +153,8 @@ final class NumberedOps {
                     .flag(((Variance) reduce).isBiasCorrected());
         }
         Kind kind = Kind.valueOf(reduce.getOpType().name());
-        Call call = start(kind).integers(axes).flag(reduce.isKeepDims());
-        return kind == Kind.REDUCE3 ? call.input(y).flag(allPairs) : call;
+        Call fold = start(kind).integers(axes).flag(reduce.isKeepDims());
+        return kind == Kind.REDUCE3 ? fold.input(y).flag(allPairs) : fold;
     }
 
     private Call indexReduce(IndexAccumulation reduce) {
@@ -168,11 +170,11 @@ final class NumberedOps {
                     op.opName() + ": z must have a floating-point type, not " + z.dataType());
         }
         Nd4cRandom generator = generator(random == null ? Nd4j.getRandom() : random);
-        Call call = Call.of(Kind.RANDOM.op(op.opNum())).random(generator);
+        Call draw = Call.of(Kind.RANDOM.op(op.opNum())).random(generator);
         if (x != null) {
-            call.input(x);
+            draw.input(x);
         }
-        return x != null && y != null ? call.input(y) : call;
+        return x != null && y != null ? draw.input(y) : draw;
     }
 
     private Call start(Kind kind) {
