@@ -6,6 +6,7 @@
 #include "helpers/capture.h"
 #include "helpers/gpu.h"
 #include "helpers/settings.h"
+#include "helpers/slabs.h"
 #include "helpers/status.h"
 #include "helpers/system.h"
 
@@ -25,7 +26,7 @@ enum {
 
 /* Sizes go in steps of 64 bytes up to 1024, then in eight steps to each doubling. */
 enum {
-    SMALLEST = 64,
+    SMALLEST = ND_SLAB_UNIT,
     STEP_BITS = 3,
     CLASS_COUNT = 64 << STEP_BITS,
     ALWAYS_KEPT = 32 << 20
@@ -103,11 +104,23 @@ static size_class *class_of(pool *from, size_t bytes) {
     return found;
 }
 
-static void give_back(nd_device device, void *block) {
-    if (device == ND_CPU) {
-        nd_system_free(block);
-    } else {
+/* AddressSanitizer needs a gap around each block. */
+static bool lies_in_slab(size_t size) {
+#ifdef __SANITIZE_ADDRESS__
+    (void)size;
+    return false;
+#else
+    return size <= ND_SLAB_LARGEST;
+#endif
+}
+
+static void give_back(nd_device device, size_t size, void *block) {
+    if (device != ND_CPU) {
         nd_gpu_free(device, block);
+    } else if (lies_in_slab(size)) {
+        nd_slab_return(size, block);
+    } else {
+        nd_system_free(block);
     }
 }
 
@@ -122,7 +135,7 @@ static void keep_at_most(nd_device device, size_t bytes) {
             }
         }
         while (oldest->count > 0 && from->kept > bytes) {
-            give_back(device, oldest->blocks[--oldest->count]);
+            give_back(device, oldest->size, oldest->blocks[--oldest->count]);
             from->kept -= oldest->size;
         }
     }
@@ -132,7 +145,7 @@ static nd_status take_fresh(nd_device device, size_t size, void **block) {
     if (device != ND_CPU) {
         return nd_gpu_allocate(device, size, block);
     }
-    *block = nd_system_allocate(size);
+    *block = lies_in_slab(size) ? nd_slab_take(size) : nd_system_allocate(size);
     return *block != NULL ? ND_OK : ND_OUT_OF_MEMORY;
 }
 
@@ -230,7 +243,7 @@ void nd_memory_free(nd_device device, size_t bytes, void *block) {
         to->kept += list->size;
         keep_at_most(device, nd_memory_limit(device) / (device == ND_CPU ? 16 : 2));
     } else {
-        give_back(device, block);
+        give_back(device, list->size, block);
     }
     pthread_mutex_unlock(&to->lock);
 }

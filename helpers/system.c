@@ -65,6 +65,10 @@ void nd_system_confine(const nd_cores *cores) {
     (void)cores;
 }
 
+void *nd_system_allocate_aligned(size_t bytes, size_t alignment) {
+    return _aligned_malloc(bytes, alignment);
+}
+
 void *nd_system_allocate(size_t bytes) {
     return _aligned_malloc(bytes, CACHE_LINE);
 }
@@ -164,14 +168,16 @@ size_t nd_system_memory_size(const char *control_group) {
     return within_limit(bytes, control_group, "memory/memory.limit_in_bytes");
 }
 
+void *nd_system_allocate_aligned(size_t bytes, size_t alignment) {
+    void *block = NULL;
+    return posix_memalign(&block, alignment, bytes) == 0 ? block : NULL;
+}
+
 void *nd_system_allocate(size_t bytes) {
     bool huge = bytes >= (size_t)2 * HUGE_PAGE;
-    void *block = NULL;
-    if (posix_memalign(&block, huge ? HUGE_PAGE : CACHE_LINE, bytes) != 0) {
-        return NULL;
-    }
+    void *block = nd_system_allocate_aligned(bytes, huge ? HUGE_PAGE : CACHE_LINE);
 #ifdef MADV_HUGEPAGE
-    if (huge) {
+    if (huge && block != NULL) {
         madvise(block, bytes, MADV_HUGEPAGE); /* only advice: the block serves either way */
     }
 #endif

@@ -26,6 +26,7 @@ void nd_system_confine(const nd_cores *cores);
 
 /* A block aligned to a cache line, or NULL. */
 void *nd_system_allocate(size_t bytes);
+void *nd_system_allocate_aligned(size_t bytes, size_t alignment);
 void nd_system_free(void *block);
 
 /* A library's handle, or NULL with the reason as the thread's last error. */
