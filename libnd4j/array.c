@@ -9,7 +9,7 @@
 
 static nd_status check_inside(const nd_array *array) {
     size_t bytes = array->storage != NULL ? array->storage->bytes : 0;
-    int64_t length = (int64_t)(bytes / nd_dtype_size(array->dtype));
+    int64_t length = (int64_t)(bytes >> __builtin_ctzll(nd_dtype_size(array->dtype)));
     int64_t low = 0;
     int64_t high = 0;
     if (array->offset < 0 || !nd_extent(array->rank, array->shape, array->strides, &low, &high) ||

@@ -4,23 +4,25 @@
 #include "ops/shortcuts.h"
 #include "ops/strings/admission.h"
 
-static void require_enough(nd_call *c, const char *names, int count, const char *kind) {
+/* Gives the most that there may be. */
+static int require_enough(nd_call *c, const char *names, int count, const char *kind) {
     nd_require(c, count >= 0, "the count of %ss is %d", kind, count);
-    nd_require(c, count >= nd_count_names(names).least, "%s is missing (the %ss are: %s; %d came)",
+    nd_name_counts counts = nd_count_names(names);
+    nd_require(c, count >= counts.least, "%s is missing (the %ss are: %s; %d came)",
                nd_name_at(c, names, count, kind), kind, names, count);
+    return counts.most;
 }
 
 static void check_arguments(nd_call *c) {
     const nd_op *op = c->op;
     const nd_arguments *given = c->arguments;
-    require_enough(c, op->inputs, given->input_count, "input");
+    int most_inputs = require_enough(c, op->inputs, given->input_count, "input");
     require_enough(c, op->integers, given->integer_count, "integer argument");
     require_enough(c, op->reals, given->real_count, "real argument");
     require_enough(c, op->flags, given->flag_count, "flag");
     require_enough(c, op->dtypes, given->dtype_count, "type argument");
-    nd_require(c, given->input_count <= nd_count_names(op->inputs).most,
-               "%d inputs came, but it takes: %s", given->input_count,
-               op->inputs != NULL ? op->inputs : "none");
+    nd_require(c, given->input_count <= most_inputs, "%d inputs came, but it takes: %s",
+               given->input_count, op->inputs != NULL ? op->inputs : "none");
     for (int i = 0; i < given->input_count; i++) {
         nd_require(c, given->inputs[i] != NULL, "%s is null", nd_input_name(c, i));
     }
