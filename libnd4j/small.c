@@ -15,7 +15,9 @@ bool nd_is_small(const nd_node_list *nodes) {
     for (const nd_node *node = nodes->first; node != NULL && small; node = node->next) {
         small = node->device == ND_CPU;
         for (int i = 0; i < node->count; i++) {
-            small &= node->operands[i].array.count < nd_small_limit;
+            bool feeds_kernel = node->kind == ND_NODE_KERNEL && i >= node->output_count;
+            small &= node->operands[i].array.count <
+                     nd_small_limit * (feeds_kernel ? ND_SMALL_INPUT_GROWTH : 1);
         }
     }
     return small;

@@ -8,6 +8,11 @@
 /* A small call's operands have fewer elements than this. It is 0 to make tests use the queue. */
 extern int64_t nd_small_limit;
 
+/* A kernel's input, such as weights, may be so many times larger, since nothing fuses with it. */
+enum {
+    ND_SMALL_INPUT_GROWTH = 16
+};
+
 bool nd_is_small(const nd_node_list *nodes);
 
 /* Whether no queued work must come before any of the nodes. */

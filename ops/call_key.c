@@ -19,9 +19,11 @@ static bool list_arrays(const nd_arguments *given, nd_call_key *key, int *room) 
         return false;
     }
     for (int i = 0; i < key->array_count; i++) {
+        bool is_input = i < given->input_count;
         const nd_array *array =
-            i < given->input_count ? given->inputs[i] : given->outputs[i - given->input_count];
-        if (array == NULL || array->count >= nd_small_limit) {
+            is_input ? given->inputs[i] : given->outputs[i - given->input_count];
+        if (array == NULL ||
+            array->count >= nd_small_limit * (is_input ? ND_SMALL_INPUT_GROWTH : 1)) {
             return false;
         }
         if (array->storage != NULL && array->storage->pinned) {
