@@ -9,8 +9,14 @@
 #include "loops/bodies/instances.h"
 
 ND_NUMBER_BODY(scan_lane, scan_settings);
-ND_CPU_NUMBER_BODY(scan_lanes, scan_settings);
 ND_GPU_BODY(scan_warp, "loops/cuda/scan.cuh", scan_settings);
+
+#undef ND_BODY_FILE
+#define ND_BODY_FILE "loops/cpu/scan.h"
+#include "loops/bodies/instances.h" /* NOLINT(readability-duplicate-include) */
+
+ND_CPU_NUMBER_BODY(scan_pair, scan_settings);
+ND_CPU_NUMBER_BODY(scan_lanes, scan_settings);
 
 enum {
     WARP = 32,
@@ -31,6 +37,7 @@ typedef struct walk {
 static walk choose_walk(nd_device device, const int64_t shape[3], bool in_order) {
     walk chosen = {&scan_lane_body, shape[0] * shape[2], GPU_STEPS};
     if (device == ND_CPU) {
+        chosen.body = &scan_pair_body;
         chosen.piece = CPU_PIECE / nd_min(shape[2], SCAN_LANES);
         if (shape[2] >= VECTOR) {
             chosen.body = &scan_lanes_body;
@@ -67,7 +74,8 @@ static nd_value scan_middle(nd_call *c, nd_value x, nd_scan_mode mode) {
                               mode.reducer == ND_PRODUCT, mode.exclusive, mode.reverse};
     nd_value starts = settings.pieces > 1 ? carries(c, x, &settings, mode.reducer) : x;
     nd_value result = nd_new(c, x->dtype, ND_SHAPE_OF(x), NULL);
-    int64_t count = chosen.indices * settings.pieces;
+    int64_t count =
+        nd_divide_up(chosen.indices * settings.pieces, chosen.body == &scan_pair_body ? 2 : 1);
     nd_run_body(c, chosen.body,
                 (nd_body_work){x->dtype, count, 4.0 * (double)x->count / (double)count}, &settings,
                 ND_OPERANDS(x, starts), ND_OPERANDS(result));

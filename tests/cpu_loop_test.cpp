@@ -293,4 +293,88 @@ TEST(CpuLoop, ARowHasTheSameSumAloneAndAmongOthers) {
     }
 }
 
+// Whole numbers below 128, which every float type holds and sums exactly in any order.
+int wholeAt(int64_t row, int64_t column) {
+    return int((row * 31 + column * 7) % 127);
+}
+
+void expectRightSums(nd_dtype dtype, int64_t rows, int64_t columns, int64_t gap, int axis) {
+    SCOPED_TRACE(testing::Message() << nd_dtype_name(dtype) << " " << rows << " x " << columns
+                                    << " + " << gap << " along " << axis);
+    size_t size = nd_dtype_size(dtype);
+    std::vector<char> elements(rows * (columns + gap) * size, 0x55);
+    std::vector<double> expected(axis == 0 ? columns : rows);
+    for (int64_t row = 0; row < rows; row++) {
+        for (int64_t column = 0; column < columns; column++) {
+            nd_scalar value = nd_scalar_cast({.int32 = wholeAt(row, column)}, ND_INT32, dtype);
+            nd_cpu_strips()->narrow[dtype](1, &elements[(row * (columns + gap) + column) * size],
+                                           &value, nullptr, nullptr, {});
+            expected[axis == 0 ? column : row] += wholeAt(row, column);
+        }
+    }
+    LoopBuilder job({rows, columns});
+    std::vector<float> sums(expected.size());
+    int input = job.operand(dtype, {columns + gap, 1});
+    int output = job.operand(ND_FLOAT32, {axis, 1 - axis});
+    job.loop.operands[input].data = elements.data();
+    job.loop.operands[output].data = sums.data();
+    job.accumulate(output, job.load(input), ND_SUM);
+    ASSERT_EQ(nd_loop_run(ND_CPU, &job.loop), ND_OK);
+    EXPECT_TRUE(std::ranges::equal(sums, expected));
+}
+
+TEST(CpuLoop, SumsOfAnOperandAsItLies) {
+    for (nd_dtype dtype : {ND_FLOAT16, ND_BFLOAT16, ND_FLOAT32}) {
+        for (const Sizes &shape : {Sizes{3, 5}, {41, 77}, {23, 203}, {7, 5133}, {531, 1041}}) {
+            for (int variant = 0; variant < 4; variant++) {
+                expectRightSums(dtype, shape[0], shape[1], variant / 2, variant % 2);
+            }
+        }
+    }
+}
+
+TEST(CpuLoop, OutputsThatOutgrowTheCacheAreWrittenToTheirEdges) {
+    constexpr int64_t count = 5'000'003;
+    std::vector<float> values(count);
+    std::iota(values.begin(), values.end(), 0.0F);
+    std::vector<float> copies(count + 2, -1);
+    std::vector<uint8_t> bytes(count + 2, 9);
+    LoopBuilder job({count});
+    int input = job.operand(ND_FLOAT32, {1});
+    int outputs[] = {job.operand(ND_FLOAT32, {1}), job.operand(ND_UINT8, {1})};
+    job.loop.operands[input].data = values.data();
+    job.loop.operands[outputs[0]].data = &copies[1];
+    job.loop.operands[outputs[1]].data = &bytes[1];
+    int value = job.load(input);
+    job.store(outputs[0], value);
+    job.store(outputs[1], value);
+    int threads = nd_get_threads();
+    nd_set_threads(2);
+    EXPECT_EQ(nd_loop_run(ND_CPU, &job.loop), ND_OK);
+    nd_set_threads(threads);
+    EXPECT_TRUE(std::equal(values.begin(), values.end(), &copies[1]));
+    EXPECT_TRUE(std::equal(values.begin(), values.end(), &bytes[1],
+                           [](float whole, uint8_t low) { return int(whole) % 256 == low; }));
+    EXPECT_EQ(copies.front() + copies.back(), -2);
+    EXPECT_EQ(bytes.front() + bytes.back(), 18);
+}
+
+// One NaN sends its whole chunk the long way.
+template <typename T> void expectTheSameExpBesideNan(nd_dtype dtype, T reach) {
+    nd_strip *exp = nd_cpu_strips()->apply[ND_F_EXP][dtype];
+    for (int step = -2000; step <= 2000; step++) {
+        T x[] = {reach * T(step) / 2000, std::numeric_limits<T>::quiet_NaN()};
+        T alone = 0;
+        T beside[2];
+        exp(1, &alone, x, nullptr, nullptr, {});
+        exp(2, beside, x, nullptr, nullptr, {});
+        ASSERT_EQ(alone, beside[0]) << x[0];
+    }
+}
+
+TEST(CpuLoop, ExpDoesNotDependOnItsNeighbours) {
+    expectTheSameExpBesideNan<float>(ND_FLOAT32, 110);
+    expectTheSameExpBesideNan<double>(ND_FLOAT64, 750);
+}
+
 } // namespace

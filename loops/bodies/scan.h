@@ -6,10 +6,6 @@
 #ifndef ND_LOOPS_BODIES_SCAN_H
 #define ND_LOOPS_BODIES_SCAN_H
 
-enum {
-    SCAN_LANES = 512
-};
-
 typedef struct scan_settings {
     int64_t piece; /* its length */
     int64_t pieces;
@@ -59,29 +55,3 @@ ND_INLINE void F(scan_lane)(const nd_body_tensor *in, const nd_body_tensor *out,
         total = next;
     }
 }
-
-#ifndef __CUDACC_RTC__
-/* An index is [outer, piece, group of SCAN_LANES along inner], where both strides are 1. */
-ND_INLINE void F(scan_lanes)(const nd_body_tensor *in, const nd_body_tensor *out,
-                             const scan_settings *settings, int64_t index) {
-    int64_t inner = in[0].shape[2];
-    int64_t first = SCAN_LANES * nd_split_index(&index, (inner + SCAN_LANES - 1) / SCAN_LANES);
-    int64_t lanes = inner - first < SCAN_LANES ? inner - first : SCAN_LANES;
-    int64_t piece = nd_split_index(&index, settings->pieces);
-    scan_span span = scan_span_of(settings, in[0].shape[1], piece);
-    TOTAL totals[SCAN_LANES];
-    for (int64_t lane = 0; lane < lanes; lane++) {
-        totals[lane] = F(scan_carry)(in, settings, index, piece, first + lane);
-    }
-    for (int64_t i = 0; i < span.count; i++) {
-        const T *from = &ND_AT(T, in[0], index, span.first + i * span.step, first);
-        T *to = &ND_AT(T, out[0], index, span.first + i * span.step, first);
-#pragma omp simd
-        for (int64_t lane = 0; lane < lanes; lane++) {
-            TOTAL next = F(scan_fold)(settings, totals[lane], from[lane]);
-            to[lane] = (T)(settings->exclusive ? totals[lane] : next);
-            totals[lane] = next;
-        }
-    }
-}
-#endif

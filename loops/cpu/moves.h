@@ -99,18 +99,45 @@ ND_INLINE void move_line(int64_t size, int count, char *restrict to, int64_t to_
     }
 }
 
-/* The same for steps that no vector suits, where the loop's own work is the cost. */
-ND_INLINE void move_spread_line(int64_t size, int count, char *to, int64_t to_step,
-                                const char *from, int64_t from_step) {
-#pragma GCC unroll 8
-    for (int i = 0; i < count; i++) {
-        memcpy(to + i * to_step * size, from + i * from_step * size, (size_t)size);
+/* The same for steps that no vector suits. Elements go one by one, so all else that the loop does
+ * must be cheap. */
+ND_INLINE void move_in_runs(int64_t size, int count, char *to, int64_t to_step, const char *from,
+                            int64_t from_step, nd_pace pace) {
+    enum {
+        RUN = 16
+    };
+    for (; count >= RUN; count -= RUN) {
+        prefetch(&pace, RUN);
+#pragma GCC unroll 16
+        for (int64_t i = 0; i < RUN; i++) {
+            memcpy(to + i * to_step * size, from + i * from_step * size, (size_t)size);
+        }
+        to += RUN * to_step * size;
+        from += RUN * from_step * size;
+    }
+    for (; count > 0; count--, to += to_step * size, from += from_step * size) {
+        memcpy(to, from, (size_t)size);
+    }
+}
+
+ND_INLINE void spread_line(int64_t size, int count, char *to, int64_t to_step, const char *from,
+                           int64_t from_step, nd_pace pace) {
+    if (from_step == 0) {
+        uint64_t value = 0; /* a copy, which no store can change, stays in a register */
+        memcpy(&value, from, (size_t)size);
+        move_in_runs(size, count, to, to_step, (const char *)&value, 0, pace);
+    } else if (from_step == 1) {
+        move_in_runs(size, count, to, to_step, from, 1, pace);
+    } else if (from_step == to_step) {
+        move_in_runs(size, count, to, to_step, from, to_step, pace);
+    } else {
+        move_in_runs(size, count, to, to_step, from, from_step, pace);
     }
 }
 
 /* The usual steps are spelt as constants, which lets the compiler vectorise them. */
 ND_INLINE void move_any_line(int64_t size, int count, char *to, int64_t to_step, const char *from,
-                             int64_t from_step) {
+                             int64_t from_step, nd_pace pace) {
     size_t bytes = (size_t)(count * size);
     if (to_step == 1 && from_step == 1 && bytes >= sizeof(vector)) {
         copy_vectors(bytes, to, from);
@@ -125,12 +152,10 @@ ND_INLINE void move_any_line(int64_t size, int count, char *to, int64_t to_step,
         move_line(size, count, to, 1, from, 3);
     } else if (to_step == 1 && from_step == -1) {
         move_line(size, count, to, 1, from, -1);
-    } else if (to_step == 2 && from_step == 1) {
-        move_spread_line(size, count, to, 2, from, 1);
-    } else if (from_step == 1) {
-        move_spread_line(size, count, to, to_step, from, 1);
+    } else if (to_step == 2 && size == 4) {
+        spread_line(size, count, to, 2, from, from_step, pace);
     } else {
-        move_spread_line(size, count, to, to_step, from, from_step);
+        spread_line(size, count, to, to_step, from, from_step, pace);
     }
 }
 
@@ -159,7 +184,7 @@ ND_INLINE void move_rows(int64_t size, int rows, int columns, char *to, nd_spaci
             prefetch_row(size, row + ROWS_AHEAD, columns, from, from_spacing);
         }
         move_any_line(size, columns, to + row * to_spacing.row * size, to_spacing.column,
-                      from + row * from_spacing.row * size, from_spacing.column);
+                      from + row * from_spacing.row * size, from_spacing.column, (nd_pace){0});
     }
 }
 
@@ -191,48 +216,10 @@ ND_INLINE void move_chunk(int64_t size, nd_line_move *rest, char *to, int64_t to
     }
 }
 
-ND_INLINE void spread_chunks(int64_t size, int count, char *to, int64_t to_step, const char *from,
-                             int64_t from_step, nd_pace pace) {
-    enum {
-        RUN = 16
-    };
-    int done = 0;
-    for (; done + RUN <= count; done += RUN) {
-        prefetch(&pace, RUN);
-#pragma GCC unroll 16
-        for (int64_t i = 0; i < RUN; i++) {
-            memcpy(to + i * to_step * size, from + i * from_step * size, (size_t)size);
-        }
-        to += RUN * to_step * size;
-        from += RUN * from_step * size;
-    }
-    move_line(size, count - done, to, to_step, from, from_step);
-}
-
-/* Stores that lie apart go one by one, so all else that the loop does must be cheap. */
-ND_INLINE void spread_line(int64_t size, int count, char *to, int64_t to_step, const char *from,
-                           int64_t from_step, nd_pace pace) {
-    if (from_step == 0) {
-        uint64_t value = 0; /* a copy, which no store can change, stays in a register */
-        memcpy(&value, from, (size_t)size);
-        spread_chunks(size, count, to, to_step, (const char *)&value, 0, pace);
-    } else if (from_step == 1) {
-        spread_chunks(size, count, to, to_step, from, 1, pace);
-    } else if (from_step == to_step) {
-        spread_chunks(size, count, to, to_step, from, to_step, pace);
-    } else {
-        move_spread_line(size, count, to, to_step, from, from_step);
-    }
-}
-
 ND_INLINE void stream_line(int64_t size, nd_line_move *rest, int count, char *to, int64_t to_step,
                            const char *from, int64_t from_step, nd_pace pace) {
-    if (to_step == 2 && size == 4) {
-        spread_line(size, count, to, 2, from, from_step, pace);
-        return;
-    }
     if (to_step != 1) {
-        spread_line(size, count, to, to_step, from, from_step, pace);
+        rest(count, to, to_step, from, from_step, pace);
         return;
     }
     for (; count > ND_CHUNK; count -= ND_CHUNK) {
@@ -242,8 +229,29 @@ ND_INLINE void stream_line(int64_t size, nd_line_move *rest, int count, char *to
         from += ND_CHUNK * from_step * size;
     }
     prefetch(&pace, count);
-    rest(count, to, to_step, from, from_step, pace);
+    rest(count, to, to_step, from, from_step, (nd_pace){0});
 }
+
+#ifdef __AVX2__
+/* The target's whole cache lines go straight to memory, which spares reading them first. */
+static void move_past_cache(int count, void *to, int64_t size, const void *from, nd_pace pace) {
+    size_t bytes = (size_t)(count * size);
+    size_t head = -(uintptr_t)to % ND_CACHE_LINE;
+    size_t done = head < bytes ? head : bytes;
+    memcpy(to, from, done);
+    while (done + ND_CACHE_LINE <= bytes) {
+        prefetch(&pace, ND_CHUNK);
+        for (int64_t i = 0; i < size && done + ND_CACHE_LINE <= bytes; i++, done += ND_CACHE_LINE) {
+            const vector *line = (const vector *)((const char *)from + done);
+            _mm256_stream_si256((void *)((char *)to + done), (__m256i)line[0]);
+            _mm256_stream_si256((void *)((char *)to + done + sizeof *line), (__m256i)line[1]);
+        }
+    }
+    memcpy((char *)to + done, (const char *)from + done, bytes - done);
+}
+#else
+#define move_past_cache NULL
+#endif
 
 /* Weaves a few lines, which start `apart` from each other, into dense rows of one element of each.
  */
@@ -315,8 +323,7 @@ ND_INLINE void fetch(int64_t size, int rows, int columns, char *restrict to,
     }                                                                                              \
     __attribute__((noinline)) static void short_line_##bits(                                       \
         int count, void *to, int64_t to_step, const void *from, int64_t from_step, nd_pace pace) { \
-        (void)pace;                                                                                \
-        move_any_line((bits) / 8, count, to, to_step, from, from_step);                            \
+        move_any_line((bits) / 8, count, to, to_step, from, from_step, pace);                      \
     }                                                                                              \
     static void line_##bits(int count, void *to, int64_t to_step, const void *from,                \
                             int64_t from_step, nd_pace pace) {                                     \

@@ -81,6 +81,14 @@ static void narrow_index(nd_operation *operations, nd_operation *cast) {
     }
 }
 
+/* A load that is only folded stays in its stored type, where a strip can fold that. */
+static void fold_as_stored(const nd_strips *strips, const nd_loop *loop, nd_operation *load) {
+    if (load->action == ND_LOAD && load->readers == 1) {
+        nd_dtype stored = loop->operands[load->detail].dtype;
+        load->dtype = strips->fold[loop->reducer][stored].rows != NULL ? stored : load->dtype;
+    }
+}
+
 void nd_choose_operations(const nd_loop *loop, nd_operation *operations) {
     const nd_strips *strips = nd_cpu_strips();
     bool narrow = needs_no_widening(strips, loop);
@@ -107,6 +115,9 @@ void nd_choose_operations(const nd_loop *loop, nd_operation *operations) {
         nd_operation *operation = &operations[at];
         if (operation->action == ND_CAST && operation->dtype == ND_INT32) {
             narrow_index(operations, operation);
+        }
+        if (operation->action == ND_ACCUMULATE) {
+            fold_as_stored(strips, loop, &operations[operation->arguments[0]]);
         }
         if (operation->strip != NULL) {
             take_in_argument(strips, operations, operation);

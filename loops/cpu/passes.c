@@ -35,9 +35,20 @@ typedef struct writer {
     int slot_count;
     uint8_t read_until[ND_MAX_OPERANDS]; /* the last operation that reads each operand's memory */
     uint8_t written_at[ND_MAX_OPERANDS];
+    bool is_loaded[ND_MAX_OPERANDS];
     block values[ND_MAX_INSTRUCTIONS];
     slot slots[ND_MAX_PASSES];
 } writer;
+
+/* Whether each row of a tile has totals of its own, which are folded together at the end. */
+static bool folds_late(const nd_walk *walk) {
+    return walk->folds_rows && (walk->folds_columns || walk->columns < WIDE_ROW);
+}
+
+/* Whether all the rows of a tile are folded into one row of totals. */
+static bool folds_down(const nd_walk *walk) {
+    return walk->folds_rows && !folds_late(walk);
+}
 
 /* ---- Registers ---- */
 
@@ -111,13 +122,18 @@ static bool is_broadcast(const writer *w, int operand) {
     return false;
 }
 
+/* Whether an output is only written, and goes from its register past the cache. */
+static bool passes_cache(const writer *w, int operand) {
+    return w->plan->passes_cache && w->plan->layouts[operand].step == 1 && !w->is_loaded[operand];
+}
+
 /* Where the operation in hand should leave its value: in the operand that it is bound for, if that
  * lies like a register and its old contents are finished with, or else in a register. */
 static block home(writer *w, nd_scope scope, int free_after) {
     const nd_operation *operation = &w->operations[w->at];
     int operand = (int)operation->store;
     if (operand != NONE && scope == ND_TILE && w->plan->layouts[operand].step == 1 &&
-        w->read_until[operand] <= free_after) {
+        w->read_until[operand] <= free_after && !passes_cache(w, operand)) {
         return operand_block(w, operand);
     }
     return borrow(w, nd_element_size(operation->dtype), scope, free_after, operation->last_reader);
@@ -214,8 +230,10 @@ static block load(writer *w) {
     /* Transposing writes a little to each of many rows, which should therefore be a register's. */
     bool is_only_copied =
         operation->readers == 1 && operation->store != NONE && !w->plan->walk.is_crosswise;
+    bool is_only_folded = nd_loop_only_folds(w->loop) && folds_down(&w->plan->walk) &&
+                          w->plan->layouts[operand].spacing.column == 1;
     if (w->loop->operands[operand].dtype == operation->dtype &&
-        (step_of(w, from) == 1 || is_only_copied) &&
+        (step_of(w, from) == 1 || is_only_copied || is_only_folded) &&
         operation->last_reader <= w->written_at[operand]) {
         w->read_until[operand] = operation->last_reader;
         return from;
@@ -265,7 +283,12 @@ static block round_trip(writer *w) {
 /* Writes the argument of a store, or the totals that have taken the place of a fold's. */
 static void store(writer *w, nd_scope whole) {
     block to = operand_block(w, w->operations[w->at].detail);
-    if (w->operations[w->at].strip == NULL) {
+    if (passes_cache(w, to.layout) && scope_of_arguments(w) == ND_TILE) {
+        block from = w->operations[w->at].strip == NULL
+                         ? packed(w, argument(w, 0))
+                         : compute(w, ND_TILE, temporary(w, to.size, ND_TILE));
+        add_pass(w, ND_PASS_LAST_MOVE, ND_TILE, to, from)->last_move = w->strips->write_past_cache;
+    } else if (w->operations[w->at].strip == NULL) {
         move(w, whole, to, argument(w, 0));
     } else if (step_of(w, to) == 1) {
         compute(w, whole, to);
@@ -309,11 +332,6 @@ static void add_operation(writer *w) {
 
 /* ---- Folds, whose values are their totals ---- */
 
-/* Whether each row of a tile has totals of its own, which are folded together at the end. */
-static bool folds_late(const nd_walk *walk) {
-    return walk->folds_rows && (walk->folds_columns || walk->columns < WIDE_ROW);
-}
-
 static nd_scope scope_of_totals(const writer *w) {
     return folds_late(&w->plan->walk) ? ND_ROW_TOTALS : ND_OUTPUTS;
 }
@@ -332,14 +350,18 @@ static void open_fold(writer *w) {
 
 static void fold_tile(writer *w) {
     const nd_walk *walk = &w->plan->walk;
-    const nd_folds *folds = &w->strips->fold[w->loop->reducer][w->operations[w->at].dtype];
+    nd_dtype dtype = w->operations[w->operations[w->at].arguments[0]].dtype;
+    const nd_folds *folds = &w->strips->fold[w->loop->reducer][dtype];
     block totals = w->values[w->at];
-    block values = packed(w, argument(w, 0));
+    block values = argument(w, 0);
+    bool rows_suit =
+        values.layout < ND_PACKED && w->plan->layouts[values.layout].spacing.column == 1;
+    values = rows_suit && folds_down(walk) ? values : packed(w, values);
     if (walk->folds_columns) {
         nd_pass *pass = add_pass(w, ND_PASS_ROW_FOLD, ND_TILE, totals, values);
         pass->row_fold = folds->rows;
-    } else if (walk->folds_rows && !folds_late(walk)) {
-        add_pass(w, ND_PASS_COLUMN_FOLD, ND_TILE, totals, values)->strip = folds->each;
+    } else if (folds_down(walk)) {
+        add_pass(w, ND_PASS_COLUMN_FOLD, ND_TILE, totals, values)->column_fold = folds->columns;
     } else {
         convert(w, folds->each, ND_TILE, totals, values);
     }
@@ -402,6 +424,7 @@ void nd_make_passes(nd_tile_plan *plan, const nd_loop *loop, const nd_operation 
         describe_operand(w, operand, ND_TILE);
         w->read_until[operand] = 0;
         w->written_at[operand] = FOR_EVER;
+        w->is_loaded[operand] = false;
     }
     int first_fold = loop->length;
     while (operations[first_fold - 1].action == ND_ACCUMULATE) {
@@ -422,6 +445,7 @@ void nd_make_passes(nd_tile_plan *plan, const nd_loop *loop, const nd_operation 
             w->written_at[detail] = (uint8_t)at;
         } else if (operations[at].action == ND_LOAD) {
             w->read_until[detail] = (uint8_t)at;
+            w->is_loaded[detail] = true;
         }
     }
     start_stage(w, ND_OPENING);

@@ -15,8 +15,10 @@
 #include "loops/cpu/chunks.h"
 
 #include "loops/cpu/contests.h"
-#include "loops/cpu/folds.h"
 #include "loops/cpu/moves.h"
+#include "loops/cpu/storage.h"
+
+#include "loops/cpu/folds.h"
 
 /* ---- One strip for each formula and conversion ---- */
 
@@ -73,11 +75,6 @@ ND_GUARDED_FORMULAS(EACH_REAL)
     STRIP(nd_##from##_to_##to, 1, nd_##from, nd_##to, 1)
 EVERY_CAST(CAST_STRIP)
 
-#define STORAGE_STRIPS(dtype, name, stored, compute_dtype, compute) \
-    STRIP(nd_widen_##name, 1, stored, nd_##compute, 1)              \
-    STRIP(nd_narrow_##name, 1, nd_##compute, stored, 1)
-ND_DTYPES(STORAGE_STRIPS)
-
 #define TRUTH_STRIP(dtype, type, name) \
     NAMED_STRIP(name##_##type, 0 != nd_copy_##type, 1, nd_##type, uint8_t, 1)
 ON_NUMBERS(TRUTH_STRIP, truth)
@@ -117,42 +114,6 @@ ON_NUMBERS(FIND_STRIP, find)
     STRIP(name##_##side##_##first##_##type, arity, nd_##type, nd_##type, 2)
 EVERY_PAIR(PAIR_STRIP)
 
-/* ---- float16 by the CPU's own instructions, which gcc does not vectorise by itself ---- */
-
-#ifdef __F16C__
-ND_INLINE void widen_by_eights(int count, const chunk *at) {
-    float *values = at->out;
-    const uint16_t *elements = at->x;
-    int i = 0;
-    for (; i + 8 <= count; i += 8) {
-        _mm256_storeu_ps(values + i,
-                         _mm256_cvtph_ps(_mm_loadu_si128((const void *)(elements + i))));
-    }
-    if (i < count) {
-        nd_widen_float16_strip(count - i, values + i, elements + i, NULL, NULL, (nd_pace){0});
-    }
-}
-
-ND_INLINE void narrow_by_eights(int count, const chunk *at) {
-    uint16_t *elements = at->out;
-    const float *values = at->x;
-    int i = 0;
-    for (; i + 8 <= count; i += 8) {
-        __m128i narrow = _mm256_cvtps_ph(_mm256_loadu_ps(values + i), _MM_FROUND_TO_NEAREST_INT);
-        _mm_storeu_si128((void *)(elements + i), narrow);
-    }
-    if (i < count) {
-        nd_narrow_float16_strip(count - i, elements + i, values + i, NULL, NULL, (nd_pace){0});
-    }
-}
-
-IN_CHUNKS(widen_with_f16c, widen_by_eights, 1, uint16_t, float, true)
-IN_CHUNKS(narrow_with_f16c, narrow_by_eights, 1, float, uint16_t, true)
-
-#define nd_widen_float16_strip widen_with_f16c
-#define nd_narrow_float16_strip narrow_with_f16c
-#endif
-
 /* ---- int64 to float64 where the CPU has no vector instruction for it ---- */
 
 #if defined(__x86_64__) && !defined(__AVX512DQ__)
@@ -187,8 +148,8 @@ STRIP(by_halves, 1, int64_t, double, 1)
     [from_dtype][to_dtype] = nd_##from##_to_##to##_strip,
 #define WIDEN_ENTRY(dtype, name, ...) [dtype] = nd_widen_##name##_strip,
 #define NARROW_ENTRY(dtype, name, ...) [dtype] = nd_narrow_##name##_strip,
-#define FOLD_ENTRY(reducer, formula, dtype, type, total) \
-    [reducer][dtype] = {formula##_each_##type, formula##_rows_##type},
+#define FOLD_ENTRY(reducer, formula, dtype, name, ...) \
+    [reducer][dtype] = {formula##_each_##name, formula##_rows_##name, formula##_columns_##name},
 #define CONTEST_ENTRY(reducer, formula, dtype, type, no_better) \
     [reducer][dtype] = formula##_challenge_##type,
 #define BYTE_ENTRY(constant, name, arity) .apply[ND_F_##constant][ND_BOOL] = name##_bytes,
@@ -213,6 +174,7 @@ const nd_strips ND_PASTE(nd_strips_, ND_ISA) = {
     .move_line = {[1] = line_8, [2] = line_16, [4] = line_32, [8] = line_64},
     .move_short_line =
         {[1] = short_line_8, [2] = short_line_16, [4] = short_line_32, [8] = short_line_64},
+    .write_past_cache = move_past_cache,
     .fetch = {[1] = fetch_8, [2] = fetch_16, [4] = fetch_32, [8] = fetch_64},
     .count = {[4] = count_32, [8] = count_64},
     EVERY_FORMULA ND_GUARDED_FORMULAS(GUARDED_ENTRIES) ON_BYTES(BYTE_ENTRY)};

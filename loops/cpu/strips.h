@@ -7,7 +7,8 @@
 
 enum {
     ND_CACHE_LINE = 64,
-    ND_CHUNK = 64 /* the elements that a strip takes in one go */
+    ND_CHUNK = 64,     /* the elements that a strip takes in one go */
+    ND_FOLDED_ROWS = 4 /* and the rows that a column fold does */
 };
 
 /* What a strip does between chunks. All zeros is plain stepping.
@@ -28,6 +29,10 @@ typedef void nd_strip(int count, void *out, const void *x, const void *y, const 
 typedef void nd_line_move(int count, void *to, int64_t to_step, const void *from, int64_t from_step,
                           nd_pace pace);
 
+/* Copies adjacent elements of `size` bytes that will not be read soon. Other threads see them only
+ * after a fence. */
+typedef void nd_last_move(int count, void *to, int64_t size, const void *from, nd_pace pace);
+
 /* How a block of rows and columns lies in memory, in elements. */
 typedef struct nd_spacing {
     int64_t row;
@@ -47,10 +52,15 @@ typedef void nd_count(int rows, int columns, void *to, int64_t start, nd_spacing
 /* Folds each row of a packed block into its total. */
 typedef void nd_row_fold(int rows, int columns, void *totals, const void *values, nd_pace pace);
 
+/* Folds the rows, element by element, into one row of totals. They start `step` elements apart,
+ * and those after the last are prefetched. */
+typedef void nd_column_fold(int rows, int columns, void *totals, const void *values, int64_t step);
+
 /* Totals have the type that nd_total_type() gives. */
 typedef struct nd_folds {
     nd_strip *each; /* folds x[i] into out[i] */
     nd_row_fold *rows;
+    nd_column_fold *columns;
 } nd_folds;
 
 /* Each value that beats its leader takes over, and leaves `place` in `places`. */
@@ -67,14 +77,15 @@ typedef struct nd_strips {
     nd_strip *cast[ND_DTYPE_COUNT][ND_DTYPE_COUNT]; /* from and to compute types */
     nd_strip *widen[ND_DTYPE_COUNT];
     nd_strip *narrow[ND_DTYPE_COUNT];
-    nd_strip *truth[ND_DTYPE_COUNT]; /* from a compute type to bool */
-    nd_folds fold[ND_MINIMUM + 1][ND_DTYPE_COUNT];
+    nd_strip *truth[ND_DTYPE_COUNT];               /* from a compute type to bool */
+    nd_folds fold[ND_MINIMUM + 1][ND_DTYPE_COUNT]; /* of each compute type, and some others */
     nd_challenge *challenge[ND_MINIMUM + 1][ND_DTYPE_COUNT]; /* of a maximum or a minimum */
     /* The position of the first value that is NaN or the one wanted. */
     int (*find[ND_DTYPE_COUNT])(int count, const void *values, const void *wanted);
     nd_move *move[sizeof(int64_t) + 1]; /* by the size of an element */
     nd_line_move *move_line[sizeof(int64_t) + 1];
-    nd_line_move *move_short_line[sizeof(int64_t) + 1]; /* which ignores its pace */
+    nd_line_move *move_short_line[sizeof(int64_t) + 1]; /* which may ignore its pace */
+    nd_last_move *write_past_cache;                     /* NULL where the CPU cannot */
     nd_fetch *fetch[sizeof(int64_t) + 1];
     nd_count *count[sizeof(int64_t) + 1];
 } nd_strips;

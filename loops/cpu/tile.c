@@ -10,6 +10,7 @@
 #include "helpers/status.h"
 #include "helpers/threads.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 enum {
@@ -81,9 +82,11 @@ __attribute__((noinline)) static int run_block_pass(runner *state, const nd_pass
     int64_t row_bytes = (int64_t)area.columns * pass->size;
     switch (pass->kind) {
     case ND_PASS_COLUMN_FOLD:
-        for (int row = 0; row < area.rows; row++) {
-            pass->strip(area.columns, out, in + row * row_bytes, NULL, NULL, (nd_pace){0});
-        }
+        pass->column_fold(area.rows, area.columns, out, in,
+                          pass->from_layout == ND_PACKED ? area.columns : from->spacing.row);
+        return 0;
+    case ND_PASS_LAST_MOVE:
+        pass->last_move(area.count, out, pass->size, in, pace_of(state, pass));
         return 0;
     case ND_PASS_HALVING:
         for (int rows = state->plan->walk.rows; rows > 1;) {
@@ -163,9 +166,23 @@ static void start_at(runner *state, const job *task, int64_t tile) {
     follow_cursor(state, task);
 }
 
-static void advance(runner *state, const job *task) {
-    nd_cursor_advance(&state->cursor, &task->plan->walk);
-    follow_cursor(state, task);
+/* Most steps are along the fastest level to another full tile, and change only the addresses. */
+static inline void advance(runner *state, const job *task) {
+    const nd_walk *walk = &task->plan->walk;
+    const nd_level *fastest = &walk->levels[walk->level_count - 1];
+    int64_t *digit = &state->cursor.digits[walk->level_count - 1];
+    if ((*digit + 2) * fastest->step > fastest->size) {
+        nd_cursor_advance(&state->cursor, walk);
+        follow_cursor(state, task);
+        return;
+    }
+    ++*digit;
+    for (int i = 0; i < walk->operand_count; i++) {
+        state->cursor.offsets[i] += fastest->jumps[i];
+        if (task->plan->layouts[i].size != 0) {
+            state->bases[i] += fastest->jumps[i] * task->plan->layouts[i].size;
+        }
+    }
 }
 
 /* A map is a reduction with nothing to fold, and one tile in each fold. */
@@ -181,6 +198,9 @@ static void run_folds(void *context, int64_t first, int64_t last) {
                        tile == tiles - 1 ? ND_CLOSING : ND_EACH_TILE);
             advance(&state, task);
         }
+    }
+    if (task->plan->passes_cache) {
+        atomic_thread_fence(memory_order_seq_cst);
     }
 }
 

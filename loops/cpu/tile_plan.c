@@ -2,6 +2,7 @@
 #include "loops/cpu/tile_plan.h"
 
 #include "helpers/shape.h"
+#include "helpers/threads.h"
 #include "loops/cpu/passes.h"
 
 #include <stdlib.h>
@@ -10,10 +11,13 @@
 enum {
     TILE_ELEMENTS = 1024,
     LEAST_TILE_ELEMENTS = 256, /* below this, calls cost more than the misses that they spare */
+    FOLDED_TILE_ELEMENTS = 4096,
     LONG_TILE_ELEMENTS = 8192,
-    LEAST_TILES_TO_LENGTHEN = 256,
+    LEAST_TILES_TO_LENGTHEN = 64,
     PAGE = 4096,
     L1_BYTES = 28 << 10,
+    CACHE_BYTES = 40 << 20,
+    CACHE_BYTES_OF_A_CORE = 4 << 20,
     LEAST_TILES_TO_PREFETCH = 4,
     MOST_LINES_A_CHUNK = 32
 };
@@ -64,8 +68,8 @@ typedef struct stream {
 
 /* What an element costs in a pass that can prefetch, or else 0. */
 static int prefetching_time(const nd_pass *pass) {
-    bool can =
-        pass->kind == ND_PASS_STRIP || pass->kind == ND_PASS_LINE || pass->kind == ND_PASS_ROW_FOLD;
+    bool can = pass->kind == ND_PASS_STRIP || pass->kind == ND_PASS_LINE ||
+               pass->kind == ND_PASS_LAST_MOVE || pass->kind == ND_PASS_ROW_FOLD;
     return can && pass->scope == ND_TILE ? pass->cost : 0;
 }
 
@@ -74,12 +78,21 @@ static bool is_one_pass(const nd_tile_plan *plan) {
     return plan->total_bytes == 0 && plan->stages[ND_GATHERING] - plan->stages[ND_EACH_TILE] == 1;
 }
 
+static bool is_written_past_cache(const nd_tile_plan *plan, int operand) {
+    for (int at = plan->stages[ND_EACH_TILE]; at < plan->stages[ND_GATHERING]; at++) {
+        if (plan->passes[at].kind == ND_PASS_LAST_MOVE && plan->passes[at].out.base == operand) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static int find_streams(const nd_tile_plan *plan, stream *streams) {
     const nd_level *fastest = &plan->walk.levels[plan->walk.level_count - 1];
     int count = 0;
     for (int operand = 0; operand < plan->walk.operand_count; operand++) {
         int lines = lines_of_stream(plan, operand);
-        if (lines > 0) {
+        if (lines > 0 && !is_written_past_cache(plan, operand)) {
             int64_t next_tile = fastest->jumps[operand] * plan->layouts[operand].size;
             next_tile = is_one_pass(plan) ? nd_min(next_tile, PAGE) : next_tile;
             streams[count++] = (stream){operand, lines, 0, (int32_t)next_tile};
@@ -89,14 +102,14 @@ static int find_streams(const nd_tile_plan *plan, stream *streams) {
 }
 
 /* Each pass serves the stream that has the least time for each line so far, and prefetches a part
- * of it that suits its own time. A stream that gets no pass is left to the CPU, and so is a plain
- * copy or a single pass over a single stream. */
+ * of it that suits its own time. A stream that gets no pass is left to the CPU, and so are those
+ * of a single pass over several. */
 static void share_prefetching(nd_tile_plan *plan) {
     nd_pass *first = &plan->passes[plan->stages[ND_EACH_TILE]];
     nd_pass *end = &plan->passes[plan->stages[ND_GATHERING]];
     stream streams[ND_MAX_OPERANDS];
     int count = find_streams(plan, streams);
-    if (count == 0 || (is_one_pass(plan) && (count == 1 || first->kind == ND_PASS_LINE))) {
+    if (count == 0 || (count > 1 && is_one_pass(plan))) {
         return;
     }
     uint8_t served[ND_MAX_PASSES] = {0};
@@ -137,8 +150,12 @@ static bool fits(const nd_tile_plan *plan) {
 }
 
 /* Where a tile ends along a row decides the bits of its sum. So for a reduction that depends on the
- * program alone, and some of the rows give what they would among all. */
+ * program alone, and some of the rows give what they would among all. A strip folds a long tile in
+ * runs of TILE_ELEMENTS, so that ends where several would. */
 static int first_capacity(const nd_loop *loop) {
+    if (nd_only_folds_long_rows(loop)) {
+        return FOLDED_TILE_ELEMENTS;
+    }
     int bytes = 0;
     for (int at = 0; at < loop->length && nd_loop_reduces(loop); at++) {
         const nd_instruction *instruction = &loop->program[at];
@@ -150,6 +167,22 @@ static int first_capacity(const nd_loop *loop) {
         capacity /= 2;
     }
     return capacity;
+}
+
+/* Whether a map goes through more memory than the caches are likely to hold, so that the start of
+ * an output would have left them before anything reads it. A fill gains nothing by that. */
+static bool outgrows_cache(const nd_loop *loop) {
+    int64_t bytes = 0;
+    for (int i = 0; i < loop->operand_count; i++) {
+        const nd_operand *operand = &loop->operands[i];
+        int64_t own = operand->data != NULL ? nd_element_size(operand->dtype) : 0;
+        for (int axis = 0; axis < loop->rank; axis++) {
+            own *= operand->strides[axis] != 0 ? loop->shape[axis] : 1;
+        }
+        bytes += nd_min(own, INT64_MAX / ND_MAX_OPERANDS);
+    }
+    return bytes > CACHE_BYTES && bytes > (int64_t)CACHE_BYTES_OF_A_CORE * nd_get_threads() &&
+           loop->operand_count > 1 && !nd_loop_reduces(loop);
 }
 
 static void plan_tiles(nd_tile_plan *plan, const nd_loop *loop, const nd_operation *operations,
@@ -171,6 +204,7 @@ void nd_tile_plan_make(nd_roomy_plan *room, const nd_loop *loop) {
     walk->levels = room->levels;
     nd_operation operations[ND_MAX_INSTRUCTIONS];
     nd_choose_operations(loop, operations);
+    plan->passes_cache = outgrows_cache(loop) && nd_cpu_strips()->write_past_cache != NULL;
     int capacity = first_capacity(loop);
     do {
         plan_tiles(plan, loop, operations, capacity);

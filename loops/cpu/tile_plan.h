@@ -44,6 +44,7 @@ typedef struct nd_area {
 typedef enum nd_pass_kind {
     ND_PASS_STRIP,
     ND_PASS_LINE,
+    ND_PASS_LAST_MOVE,
     ND_PASS_ROW_FOLD,    /* each row into its total */
     ND_PASS_COLUMN_FOLD, /* each row, element by element, into one row of totals */
     ND_PASS_HALVING,     /* rows of totals, pairwise into the first */
@@ -72,7 +73,9 @@ typedef struct nd_pass {
     union {
         nd_strip *strip;
         nd_line_move *line;
+        nd_last_move *last_move;
         nd_row_fold *row_fold;
+        nd_column_fold *column_fold;
         nd_move *block;
         nd_fetch *fetch;
         nd_count *count;
@@ -107,6 +110,7 @@ typedef struct nd_tile_plan {
     uint16_t stages[ND_STAGE_COUNT + 1]; /* the first pass of each */
     nd_area areas[ND_SCOPE_COUNT];       /* at the first tile */
     nd_walk walk;
+    bool passes_cache;  /* its new outputs are written past the cache */
     double work;        /* of the whole loop, for nd_parallel_for() */
     int register_bytes; /* in all */
     int total_bytes;    /* the first of those, which hold a reduction's totals */

@@ -6,7 +6,8 @@
 enum {
     NO_AXIS = -1,
     SHORT_AXIS = 16, /* also the elements of a cache line, in the usual type */
-    TALL = 128,      /* the rows of a crosswise tile, which memory serves best in long runs */
+    TALL = 64, /* the rows of a crosswise tile, which memory serves best in long runs both ways */
+    CACHED_ELEMENTS = 1 << 17, /* up to here, a crosswise tile need be only a cache line tall */
     CROSSWISE_GROWTH = 4,
     LONG_ROW = 192 /* from here, working on a row in place beats packing several */
 };
@@ -14,6 +15,11 @@ enum {
 static bool is_folded(const nd_loop *loop, int axis) {
     return axis != NO_AXIS && nd_loop_reduces(loop) &&
            loop->operands[loop->program[loop->length - 1].detail].strides[axis] == 0;
+}
+
+bool nd_only_folds_long_rows(const nd_loop *loop) {
+    int last = loop->rank - 1;
+    return nd_loop_only_folds(loop) && is_folded(loop, last) && loop->shape[last] >= LONG_ROW;
 }
 
 /* Folding a short row costs more than its elements, so such a reduction runs along a kept axis. */
@@ -74,6 +80,13 @@ static bool folds_adjoining_rows(const nd_loop *loop) {
     return adjoin;
 }
 
+/* Whether an operand's dense rows are only folded into each other, which needs no packing. */
+static bool folds_columns_in_place(const nd_walk *walk, const nd_loop *loop) {
+    int last = loop->rank - 1;
+    return nd_loop_only_folds(loop) && walk->column_axis == last && !is_folded(loop, last) &&
+           is_folded(loop, last - 1) && loop->operands[loop->program[0].detail].strides[last] == 1;
+}
+
 /* At most `room` of an axis: all of it, or whole cache lines. */
 static int fit(int64_t size, int room) {
     if (size <= room) {
@@ -100,14 +113,19 @@ static void choose_tile(nd_walk *walk, const nd_loop *loop, int capacity) {
         walk->is_crosswise =
             nd_min(width, height) >= (int64_t)2 * SHORT_AXIS && width * height > capacity;
         capacity *= walk->is_crosswise ? CROSSWISE_GROWTH : 1;
+        int tall = width * height <= CACHED_ELEMENTS ? SHORT_AXIS : TALL;
         least_rows =
-            fit(height, walk->is_crosswise ? (int)nd_max(nd_min(TALL, capacity / SHORT_AXIS), 1)
+            fit(height, walk->is_crosswise ? (int)nd_max(nd_min(tall, capacity / SHORT_AXIS), 1)
                                            : 2 * SHORT_AXIS - 1);
     } else if (width < LONG_ROW && width < capacity) {
         walk->row_axis = filling_axis(walk, loop, capacity / (int)width);
     } else if (2 * width <= capacity && walk->column_axis == loop->rank - 1 &&
                folds_adjoining_rows(loop)) {
         walk->row_axis = loop->rank - 2;
+    } else if (folds_columns_in_place(walk, loop)) {
+        walk->row_axis = loop->rank - 2;
+        least_rows = ND_FOLDED_ROWS;
+        capacity *= ND_FOLDED_ROWS;
     }
     walk->columns = fit(width, (int)nd_max(capacity / least_rows, 1));
     walk->rows =

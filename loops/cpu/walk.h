@@ -31,9 +31,18 @@ typedef struct nd_walk {
     int64_t tiles_in_a_fold; /* consecutive tiles that reduce into the same outputs */
 } nd_walk;
 
-/* Chooses tiles of at most `capacity` elements, or a few times that if they are crosswise.
+/* Chooses tiles of at most `capacity` elements, or a few times that if they are crosswise or
+ * their rows are folded where they lie.
  * `walk->levels` has room for the loop's rank. */
 void nd_walk_plan(nd_walk *walk, const nd_loop *loop, int capacity);
+
+/* Whether a loop folds one operand as it is. */
+static inline bool nd_loop_only_folds(const nd_loop *loop) {
+    return loop->length == 2 && loop->program[0].action == ND_LOAD && nd_loop_reduces(loop);
+}
+
+/* The same, along rows that are long enough to be folded where they lie. */
+bool nd_only_folds_long_rows(const nd_loop *loop);
 
 /* How an operand lies under a tile. */
 static inline nd_spacing nd_walk_spacing(const nd_walk *walk, const nd_operand *operand) {

@@ -4,6 +4,7 @@
 #define LN2_HIGH BY_WIDTH(0x1.62e4p-1, 0x1.62e42fefa3p-1)
 #define LN2_LOW BY_WIDTH(0x1.7f7d1cf79abcap-20, 0x1.3de6af278ece6p-42)
 #define LN2 ((T)0.6931471805599453)
+#define LOG2_E ((T)1.4426950408889634)
 /* Below this exp is 0, and above the next even half of it overflows. */
 #define EXP_LEAST BY_WIDTH(-104, -745.2)
 #define EXP_MOST BY_WIDTH(89.5, 710.6)
@@ -38,7 +39,7 @@ typedef struct {
 
 ND_INLINE F(exp_parts) F(exp_split)(T x) {
     F(exp_parts) parts;
-    parts.doublings = F(nearest_product)(x, (T)1.4426950408889634);
+    parts.doublings = F(nearest_product)(x, LOG2_E);
     T exact = F(fma)(parts.doublings, -LN2_HIGH, x);
     parts.rest = F(fma)(parts.doublings, -LN2_LOW, exact);
     parts.low = F(fma)(parts.doublings, -LN2_LOW, exact - parts.rest);
@@ -60,6 +61,18 @@ ND_INLINE T F(exp_scale)(T value, T doublings, T x) {
 ND_INLINE T F(exp)(T x) {
     F(exp_parts) parts = F(exp_split)(F(at_least)(F(at_most)(x, EXP_MOST), EXP_LEAST));
     return F(exp_scale)(1 + F(small_expm1)(parts.rest), parts.doublings, x);
+}
+
+/* Where the result is a normal number, the doublings can be added to its exponent. */
+ND_INLINE int F(exp_is_usual)(T x) {
+    return F(abs)(x) < BY_WIDTH(86.5, 707.5);
+}
+
+ND_INLINE T F(exp_usual)(T x) {
+    F(exp_parts) parts = F(exp_split)(x);
+    T shifted = F(fma)(x, LOG2_E, ROUNDER);
+    return F(from_bits)(F(bits)(1 + F(small_expm1)(parts.rest)) +
+                        (F(bits)(shifted) << FRACTION_BITS));
 }
 
 /* exp(x + low), where low is a rounding error of x. A result that the type can hold is exact. */
@@ -220,6 +233,7 @@ ND_INLINE T F(pow)(T x, T y) {
 #undef LN2_HIGH
 #undef LN2_LOW
 #undef LN2
+#undef LOG2_E
 #undef EXP_LEAST
 #undef EXP_MOST
 #undef TINY

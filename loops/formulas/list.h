@@ -102,10 +102,11 @@
     X(POPCOUNT, popcount, 1, SAME, 10)                      \
     X(RANDOM_BITS, random_bits, 3, SAME, 12)
 
-/* Formulas on floats whose rare cases need a branch, as X(CONSTANT, name, arity). Where
- * nd_NAME_is_usual_TYPE holds, nd_NAME_usual_TYPE gives the same bits without one, so a strip that
- * passes can vectorise. */
+/* Formulas on floats whose rare cases need a branch or much work, as X(CONSTANT, name, arity).
+ * Where nd_NAME_is_usual_TYPE holds, nd_NAME_usual_TYPE gives the same bits without either, so a
+ * strip that passes runs in few vector instructions. */
 #define ND_GUARDED_FORMULAS(X) \
+    X(EXP, exp, 1)             \
     X(SIN, sin, 1)             \
     X(COS, cos, 1)             \
     X(LGAMMA, lgamma, 1)       \
