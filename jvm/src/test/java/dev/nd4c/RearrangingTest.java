@@ -129,4 +129,15 @@ class RearrangingTest {
         assertEquals('c', permuted.ordering());
         assertEquals('c', permuted.argMax(0).ordering());
     }
+
+    @Test
+    void joiningAndRepeatingKeepOrderF() {
+        INDArray column = counting('f', 2, 1);
+        INDArray[] results = {Nd4j.hstack(column, column), Nd4j.tile(column, 1, 2),
+            column.repeat(1, 2), Nd4j.stack(1, column, column)};
+        for (INDArray result : results) {
+            assertEquals('f', result.ordering());
+            assertEquals(2, result.getDouble(1));
+        }
+    }
 }

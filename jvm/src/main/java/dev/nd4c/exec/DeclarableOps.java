@@ -2,6 +2,7 @@ package dev.nd4c.exec;
 
 import dev.nd4c.array.Layouts;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
@@ -19,6 +20,8 @@ final class DeclarableOps {
     /** The runtime would promote their operands, but ND4J's programs expect a refusal. */
     private static final Set<String> COMPARISONS =
             Set.of("equals", "not_equals", "less", "less_equal", "greater", "greater_equal");
+    /** The ops behind {@code Nd4j}'s own methods, whose results programs index by one number. */
+    private static final Set<String> KEEP_ORDER = Set.of("concat", "stack", "tile", "repeat");
 
     private DeclarableOps() {
     }
@@ -42,9 +45,9 @@ final class DeclarableOps {
             return outputs.toArray(made);
         }
         for (int index = 0; index < made.length; index++) {
-            if (needsOrderC(made[index].ordering(), inputs)) {
-                made[index] = made[index].dup('c');
-            }
+            INDArray result = made[index];
+            char order = orderOf(op, inputs, result.shape(), result.ordering());
+            made[index] = order == result.ordering() ? result : result.dup(order);
         }
         if (context == null) {
             op.addOutputArgument(made);
@@ -62,11 +65,12 @@ final class DeclarableOps {
             return Collections.emptyList();
         }
         List<LongShapeDescriptor> shapes = withArguments(op, context, inputs).infer();
-        shapes.replaceAll(shape -> needsOrderC(shape.getOrder(), inputs) && !shape.isEmpty()
-                ? LongShapeDescriptor.fromShape(shape.getShape(),
-                        Layouts.denseStrides(shape.getShape(), 'c'), 1, 'c', shape.dataType(),
-                        false)
-                : shape);
+        shapes.replaceAll(shape -> {
+            char order = orderOf(op, inputs, shape.getShape(), shape.getOrder());
+            return order == shape.getOrder() ? shape : LongShapeDescriptor.fromShape(
+                    shape.getShape(), Layouts.denseStrides(shape.getShape(), order), 1, order,
+                    shape.dataType(), false);
+        });
         return shapes;
     }
 
@@ -88,8 +92,14 @@ final class DeclarableOps {
      * The runtime lays a result out by its inputs' strides. But an array's order decides what a
      * single index means, so as on stock it is f only where the first input says that it is.
      */
-    private static boolean needsOrderC(char order, List<INDArray> inputs) {
-        return order == 'f' && !inputs.isEmpty() && inputs.get(0).ordering() == 'c';
+    private static char orderOf(CustomOp op, List<INDArray> inputs, long[] shape, char laidOut) {
+        char first = inputs.isEmpty() ? laidOut : inputs.get(0).ordering();
+        if (first == laidOut || first == 'f' && !KEEP_ORDER.contains(op.opName())) {
+            return laidOut;
+        }
+        // The order of a vector decides nothing, and is not worth a copy.
+        boolean matters = Layouts.length(shape) > Arrays.stream(shape).max().orElse(1);
+        return matters ? first : laidOut;
     }
 
     private static Call withArguments(CustomOp op, OpContext context, List<INDArray> inputs) {
