@@ -7,9 +7,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static nd_status check_inside(const nd_array *array) {
-    size_t bytes = array->storage != NULL ? array->storage->bytes : 0;
-    int64_t length = (int64_t)(bytes >> __builtin_ctzll(nd_dtype_size(array->dtype)));
+static nd_status check_inside(const nd_array *array, int64_t length) {
     int64_t low = 0;
     int64_t high = 0;
     if (array->offset < 0 || !nd_extent(array->rank, array->shape, array->strides, &low, &high) ||
@@ -23,17 +21,44 @@ static nd_status check_inside(const nd_array *array) {
     return ND_OK;
 }
 
+/* The count of a view that plainly lies within `length` elements, or else 0. Every operand from
+ * Java comes this way, so it takes one pass, over numbers that are too small to overflow. */
+static int64_t plain_count(int rank, const int64_t *shape, const int64_t *strides, int64_t offset,
+                           size_t length) {
+    enum {
+        PLAIN_BITS = 28
+    };
+    uint64_t count = 1;
+    uint64_t last = (uint64_t)offset;
+    uint64_t all_bits = last;
+    for (int axis = 0; axis < rank; axis++) {
+        uint64_t steps = (uint64_t)shape[axis] - 1;
+        count *= steps + 1;
+        last += steps * (uint64_t)strides[axis];
+        all_bits |= steps | (uint64_t)strides[axis] | count;
+    }
+    return all_bits >> PLAIN_BITS == 0 && last < length ? (int64_t)count : 0;
+}
+
 nd_status nd_array_describe(nd_storage *storage, nd_dtype dtype, int rank, const int64_t *shape,
                             const int64_t *strides, int64_t offset, nd_array *array) {
     static const int64_t zeros[ND_MAX_RANK];
-    if (nd_dtype_size(dtype) == 0) {
+    size_t size = nd_dtype_size(dtype);
+    if (size == 0) {
         return nd_fail(ND_INVALID_ARGUMENT, "%d is not an element type", (int)dtype);
     }
     *array = (nd_array){.source = ND_UNIFORM, .dtype = dtype, .shape = zeros, .strides = zeros};
     if (rank == ND_EMPTY_RANK) {
         return ND_OK;
     }
-    ND_TRY(nd_shape_count(rank, shape, &array->count));
+    size_t length = storage != NULL ? storage->bytes >> __builtin_ctzll(size) : 0;
+    if (length > 0 && rank >= 0 && rank <= ND_MAX_RANK) {
+        array->count = plain_count(rank, shape, strides, offset, length);
+    }
+    bool is_plain = array->count > 0;
+    if (!is_plain) {
+        ND_TRY(nd_shape_count(rank, shape, &array->count));
+    }
     if (rank > 0) {
         array->rank = rank;
         array->shape = shape;
@@ -45,7 +70,7 @@ nd_status nd_array_describe(nd_storage *storage, nd_dtype dtype, int rank, const
     array->storage = storage;
     array->offset = offset;
     array->strides = rank > 0 ? strides : zeros;
-    return check_inside(array);
+    return is_plain ? ND_OK : check_inside(array, (int64_t)length);
 }
 
 nd_array nd_array_scalar(nd_dtype dtype, nd_scalar value) {

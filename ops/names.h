@@ -9,7 +9,7 @@ typedef struct nd_name_counts {
     int most;
 } nd_name_counts;
 
-/* How many entries the list asks for and allows. NULL is an empty list. */
+/* How many entries a constant list asks for and allows. NULL is an empty list. */
 nd_name_counts nd_count_names(const char *list);
 
 /* The name of an entry, or else `kind` and its position, as in "input 3". */
