@@ -15,7 +15,7 @@ endure() {
 
 # A heap that is whole from the start, and no optimising compiler, leave only the backend to grow.
 steady=(-Xms64m -Xmx64m -XX:+AlwaysPreTouch -XX:+UseSerialGC -XX:TieredStopAtLevel=1)
-for job in 'steps 100000' 'shapes 12000' 'threads 10000'; do
+for job in 'steps 100000' 'shapes 20000' 'threads 10000'; do
     expect 0 'flat on cpu$' endure "${steady[@]}" Endurance "${job% *}" "${job#* }"
     echo "$job: $(grep ' MB' last | paste --serial --delimiters=' ')"
 done
