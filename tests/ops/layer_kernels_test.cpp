@@ -143,7 +143,7 @@ TEST_F(Lstm, TheKernelAgreesAtAnySize) {
     }
 }
 
-TEST_F(Lstm, NeitherThreadsNorKeptWeightsChangeItsBits) {
+TEST_F(Lstm, NeitherTheTeamNorKeptWeightsChangeItsBits) {
     for (const nd::Shape &sizes : {nd::Shape{9, 1, 5, 210}, nd::Shape{4, 25, 5, 130}}) {
         nd::Call call = layer(sizes);
         call.inputs.push_back(drawn(random, {sizes[0], sizes[1], sizes[3]}));

@@ -17,7 +17,7 @@ import javax.lang.model.util.ElementFilter;
 
 /**
  * Writes Nd4cNativeOps while the backend compiles. That class passes each of the 250 methods of
- * NativeOps to DeviceQueries. A dynamic proxy could too, but making it takes a quarter of the start.
+ * NativeOps to DeviceQueries. A dynamic proxy could too, but making it slows the start.
  */
 @SupportedAnnotationTypes("*")
 public final class NativeOpsWriter extends AbstractProcessor {
