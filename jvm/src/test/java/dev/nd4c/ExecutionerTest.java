@@ -136,4 +136,15 @@ class ExecutionerTest {
         Nd4j.getExecutioner().setProfilingConfig(panic);
         assertThrows(ND4JOpProfilerException.class, () -> zeros.div(zeros));
     }
+
+    @Test
+    void sameDiffDifferentiatesRunningProductsAlongEachAxis() {
+        SameDiff graph = SameDiff.create();
+        SDVariable x = graph.var("x", counting('c', 2, 3));
+        graph.cumprod(x, 0).sum().add(graph.cumprod(x, 1).mul(10).sum()).markAsLoss();
+        for (int run = 0; run < 2; run++) {
+            assertElements(graph.calculateGradients(Map.of(), "x").get("x"),
+                    95, 46, 27, 361, 282, 203);
+        }
+    }
 }

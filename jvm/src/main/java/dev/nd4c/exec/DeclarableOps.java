@@ -114,6 +114,9 @@ final class DeclarableOps {
         }
         if (context != null) {
             context.getIArguments().forEach(call::integer);
+            for (long axis : Quirks.lostAxes(op)) {
+                call.integer(axis);
+            }
             context.getTArguments().forEach(call::real);
             context.getBArguments().forEach(call::flag);
             context.getDArguments().forEach(call::type);

@@ -1,22 +1,32 @@
 package dev.nd4c.exec;
 
+import java.util.Arrays;
 import org.apache.commons.lang3.reflect.FieldUtils;
+import org.nd4j.autodiff.functions.DifferentialFunction;
+import org.nd4j.autodiff.samediff.SDVariable;
+import org.nd4j.autodiff.samediff.SameDiff;
 import org.nd4j.evaluation.classification.ROC;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.ops.CustomOp;
 import org.nd4j.linalg.api.ops.Op;
 import org.nd4j.linalg.api.ops.ReduceOp;
+import org.nd4j.linalg.api.ops.impl.reduce.bp.CumProdBp;
 import org.nd4j.linalg.api.ops.impl.reduce.floating.Norm1;
 import org.nd4j.linalg.api.ops.impl.reduce.floating.Norm2;
 import org.nd4j.linalg.api.ops.impl.reduce.floating.NormMax;
 import org.nd4j.linalg.api.ops.impl.scalar.comparison.ScalarSetValue;
 import org.nd4j.linalg.api.ops.impl.summarystats.Variance;
 import org.nd4j.linalg.api.ops.impl.transforms.comparison.Eps;
+import org.nd4j.linalg.api.ops.impl.transforms.custom.CumProd;
 import org.nd4j.linalg.api.ops.impl.transforms.strict.Stabilize;
 import org.nd4j.linalg.api.shape.Shape;
 
 /** The ops whose classes, or whose callers, do not say what they mean. */
 public final class Quirks {
     private static final int SCALAR_MAXIMUM = 6;
+    /** A scan's axes follow two other arguments: exclusive and reverse. */
+    private static final int SCAN_MODES = 2;
+    private static final long[] NO_AXES = {};
     private static final String LINE_SEARCH =
             "org.deeplearning4j.optimize.solvers.BackTrackLineSearch";
 
@@ -38,6 +48,24 @@ public final class Quirks {
         } catch (IllegalAccessException e) {
             throw new IllegalStateException("stabilize: cannot read k", e);
         }
+    }
+
+    /** SameDiff drops the axes of {@code cumprod} from its gradient. The forward op has them. */
+    static long[] lostAxes(CustomOp op) {
+        SameDiff graph = op instanceof CumProdBp ? ((CumProdBp) op).getSameDiff() : null;
+        if (graph == null || op.numIArguments() > SCAN_MODES) {
+            return NO_AXES;
+        }
+        SDVariable[] inputs = ((CumProdBp) op).args();
+        for (String reader : graph.getVariables().get(inputs[0].name()).getInputsForOp()) {
+            DifferentialFunction forward = graph.getOpById(reader);
+            if (forward instanceof CumProd && inputs[1] == graph.getVariables()
+                    .get(forward.outputVariablesNames()[0]).getGradient()) {
+                long[] arguments = ((CumProd) forward).iArgs();
+                return Arrays.copyOfRange(arguments, SCAN_MODES, arguments.length);
+            }
+        }
+        return NO_AXES;
     }
 
     /** Stock's norms and variances keep a row or column's shape if they fold its short axis. */
