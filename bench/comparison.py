@@ -15,6 +15,8 @@ from contenders import C_API, ND4C, STOCK, BusyProcess, Contender, NoAnswerError
 
 TOLERANCE = 2e-3  # Of a result's norm. Stock adds millions of float32 values in float32.
 NORM_TOLERANCE = 2e-2
+OURS = (ND4C, C_API)
+JVMS = (ND4C, STOCK)
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Workload:
 class Schedule:
     """What each contender gets, in seconds. The best round counts."""
 
-    warm_up: float = 0
+    warm_up: float = 0  # For a JVM. The others compile nothing, and get a third.
     rounds: int = 3
     round: float = 0.02
     enough: float = 0.2  # There are no more rounds once their single calls add up to this.
@@ -85,7 +87,7 @@ class Comparison:
         """Lets the JVMs compile the workload's code. `measure` reports any failure."""
         for contender in self.contenders:
             try:
-                if contender.name in (ND4C, STOCK):
+                if contender.name in JVMS:
                     contender.ask(f"prepare {workload.request}")
                     contender.ask(f"time {seconds}")
             except NoAnswerError:
@@ -112,7 +114,7 @@ class Comparison:
             try:
                 answers[contender] = contender.ask(request)
             except NoAnswerError as error:
-                if contender.name in (ND4C, C_API):
+                if contender.name in OURS:
                     raise
                 self.rival_failures.append(f"{workload.name}: {error}")
         return answers
@@ -125,7 +127,7 @@ class Comparison:
         timing = Timing(workload, expected)
         for contender, answer in answers.items():
             if answer and not self.agree(workload, answer, expected):
-                if contender.name in (ND4C, C_API):
+                if contender.name in OURS:
                     raise NoAnswerError(
                         f"{contender.name} gave {answer:.200}, and {self.reference} {expected:.200}"
                     )
@@ -135,7 +137,12 @@ class Comparison:
     def take_turns(self, ready: list[Contender], timing: Timing) -> None:
         plan = self.schedule
         if plan.warm_up:
-            ready = list(self.ask(ready, timing.workload, f"time {plan.warm_up}"))
+            jvms = [contender for contender in ready if contender.name in JVMS]
+            others = [contender for contender in ready if contender not in jvms]
+            ready = [
+                *self.ask(jvms, timing.workload, f"time {plan.warm_up}"),
+                *self.ask(others, timing.workload, f"time {plan.warm_up / 3}"),
+            ]
         spent = dict.fromkeys(ready, 0.0)
         for _ in range(plan.rounds):
             answers = self.ask(ready, timing.workload, f"time {plan.round}")

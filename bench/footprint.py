@@ -14,7 +14,7 @@ from models import workload_of
 from tables import figure
 
 STARTS = 5
-TRAINING_STEPS = {"wide MLP": 100, "LeNet": 30, "ResNet-50": 2}
+TRAINING_STEPS = {"wide MLP": 50, "LeNet": 20, "ResNet-50": 2}
 START_SECONDS = 0.3
 MEMORY_GAIN = 2
 
