@@ -26,7 +26,8 @@ static double work_of(const nd_loop *loop) {
     int cost = 0;
     for (int at = 0; at < loop->length; at++) {
         const nd_instruction *instruction = &loop->program[at];
-        cost += instruction->action == ND_APPLY ? nd_formulas[instruction->detail].cost : 1;
+        cost += instruction->action == ND_APPLY ? nd_formulas[instruction->detail].cost
+                                                : instruction->action != ND_CONSTANT;
     }
     double work = cost;
     for (int axis = 0; axis < loop->rank; axis++) {

@@ -87,6 +87,13 @@ static bool folds_columns_in_place(const nd_walk *walk, const nd_loop *loop) {
            is_folded(loop, last - 1) && loop->operands[loop->program[0].detail].strides[last] == 1;
 }
 
+/* Such a loop packs nothing, however many rows its tile has. */
+static bool only_copies(const nd_loop *loop) {
+    return loop->length == 2 && loop->program[0].action == ND_LOAD &&
+           loop->program[1].action == ND_STORE &&
+           loop->operands[0].dtype == loop->operands[loop->operand_count - 1].dtype;
+}
+
 /* At most `room` of an axis: all of it, or whole cache lines. */
 static int fit(int64_t size, int room) {
     if (size <= room) {
@@ -117,7 +124,7 @@ static void choose_tile(nd_walk *walk, const nd_loop *loop, int capacity) {
         least_rows =
             fit(height, walk->is_crosswise ? (int)nd_max(nd_min(tall, capacity / SHORT_AXIS), 1)
                                            : 2 * SHORT_AXIS - 1);
-    } else if (width < LONG_ROW && width < capacity) {
+    } else if (width < (only_copies(loop) ? capacity : nd_min(LONG_ROW, capacity))) {
         walk->row_axis = filling_axis(walk, loop, capacity / (int)width);
     } else if (2 * width <= capacity && walk->column_axis == loop->rank - 1 &&
                folds_adjoining_rows(loop)) {
