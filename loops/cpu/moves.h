@@ -9,6 +9,10 @@ typedef uint32_t quad __attribute__((vector_size(16), aligned(1), may_alias));
 #define SHUFFLE(x, y, ...) __builtin_shuffle(x, y, (__typeof__(x)){__VA_ARGS__})
 #endif
 
+#define FOUR_PAIRS(at, other)                                                                 \
+    at, (at) + (other), (at) + 1, (at) + (other) + 1, (at) + 2, (at) + (other) + 2, (at) + 3, \
+        (at) + (other) + 3
+
 /* A vector is one quad or two. Shuffles within each quad are the cheap ones. */
 #ifdef __AVX2__
 typedef uint32_t vector __attribute__((vector_size(32), aligned(1), may_alias));
@@ -16,6 +20,7 @@ typedef uint32_t vector __attribute__((vector_size(32), aligned(1), may_alias));
 #define IN_QUADS(x, y, a, b, c, d) \
     SHUFFLE(x, y, LOW(a), LOW(b), LOW(c), LOW(d), LOW(a) + 4, LOW(b) + 4, LOW(c) + 4, LOW(d) + 4)
 #define JOIN_HALVES(x) SHUFFLE(x, x, 0, 1, 4, 5, 2, 3, 6, 7)
+#define SHORTS_FROM(at) FOUR_PAIRS(at, 16), FOUR_PAIRS((at) + 8, 16)
 
 ND_INLINE vector load_quads(const char *first, int64_t apart) {
     return (vector)_mm256_set_m128i(_mm_loadu_si128((const void *)(first + apart)),
@@ -25,6 +30,7 @@ ND_INLINE vector load_quads(const char *first, int64_t apart) {
 typedef quad vector;
 #define IN_QUADS SHUFFLE
 #define JOIN_HALVES(x) (x)
+#define SHORTS_FROM(at) FOUR_PAIRS(at, 8)
 
 ND_INLINE vector load_quads(const char *first, int64_t apart) {
     (void)apart;
@@ -40,28 +46,46 @@ ND_INLINE void store_start(char *to, size_t bytes, vector value) {
     }
 }
 
+/* In each quad, the elements of the lower or the upper halves of x and y in turns. */
+ND_INLINE vector interleave(int64_t size, bool upper, vector x, vector y) {
+    typedef uint16_t shorts __attribute__((vector_size(sizeof(vector))));
+    if (size == 2) {
+        return (vector)(upper ? SHUFFLE((shorts)x, (shorts)y, SHORTS_FROM(4))
+                              : SHUFFLE((shorts)x, (shorts)y, SHORTS_FROM(0)));
+    }
+    if (size == 4) {
+        return upper ? IN_QUADS(x, y, 2, 6, 3, 7) : IN_QUADS(x, y, 0, 4, 1, 5);
+    }
+    return upper ? IN_QUADS(x, y, 2, 3, 6, 7) : IN_QUADS(x, y, 0, 1, 4, 5);
+}
+
 /* Transposes squares whose lines are a quad long and `*_step` bytes apart: as many as lie side by
  * side in `bytes` of the target. */
 ND_INLINE void transpose_squares(int64_t size, size_t bytes, char *to, int64_t to_step,
                                  const char *from, int64_t from_step) {
-    int64_t apart = bytes > sizeof(quad) ? (int64_t)sizeof(quad) / size * from_step : 0;
-    vector first = load_quads(from, apart);
-    vector second = load_quads(from + from_step, apart);
-    if (size == 8) {
-        store_start(to, bytes, IN_QUADS(first, second, 0, 1, 4, 5));
-        store_start(to + to_step, bytes, IN_QUADS(first, second, 2, 3, 6, 7));
-        return;
+    int64_t side = (int64_t)sizeof(quad) / size;
+    int64_t apart = bytes > sizeof(quad) ? side * from_step : 0;
+    vector lines[sizeof(quad) / 2];
+#pragma GCC unroll 8
+    for (int64_t i = 0; i < side; i++) {
+        lines[i] = load_quads(from + i * from_step, apart);
     }
-    vector third = load_quads(from + 2 * from_step, apart);
-    vector fourth = load_quads(from + 3 * from_step, apart);
-    vector upper_left = IN_QUADS(first, second, 0, 4, 1, 5);
-    vector upper_right = IN_QUADS(first, second, 2, 6, 3, 7);
-    vector lower_left = IN_QUADS(third, fourth, 0, 4, 1, 5);
-    vector lower_right = IN_QUADS(third, fourth, 2, 6, 3, 7);
-    store_start(to, bytes, IN_QUADS(upper_left, lower_left, 0, 1, 4, 5));
-    store_start(to + to_step, bytes, IN_QUADS(upper_left, lower_left, 2, 3, 6, 7));
-    store_start(to + 2 * to_step, bytes, IN_QUADS(upper_right, lower_right, 0, 1, 4, 5));
-    store_start(to + 3 * to_step, bytes, IN_QUADS(upper_right, lower_right, 2, 3, 6, 7));
+#pragma GCC unroll 3
+    for (int64_t sorted = 1; sorted < side; sorted *= 2) {
+        vector mixed[sizeof(quad) / 2];
+#pragma GCC unroll 8
+        for (int64_t i = 0; i < side; i++) {
+            mixed[i] = interleave(size, i % 2 == 1, lines[i / 2], lines[i / 2 + side / 2]);
+        }
+#pragma GCC unroll 8
+        for (int64_t i = 0; i < side; i++) {
+            lines[i] = mixed[i];
+        }
+    }
+#pragma GCC unroll 8
+    for (int64_t i = 0; i < side; i++) {
+        store_start(to + i * to_step, bytes, lines[i]);
+    }
 }
 
 /* For a target whose columns are adjacent, and a source whose rows are. Each side is at least one
@@ -267,7 +291,6 @@ ND_INLINE void weave(int64_t size, int64_t lines, int count, char *restrict to,
 ND_INLINE void move(int64_t size, int rows, int columns, char *to, nd_spacing to_spacing,
                     const char *from, nd_spacing from_spacing) {
     enum {
-        SQUARE = 4,
         SHORT_ROW = 4
     };
     if (to_spacing.column == 1 && to_spacing.row == columns && from_spacing.row == 1) {
@@ -280,7 +303,8 @@ ND_INLINE void move(int64_t size, int rows, int columns, char *to, nd_spacing to
             return;
         }
     }
-    bool squares_fit = size >= 4 && rows >= SQUARE && columns >= SQUARE;
+    int square = size == 2 ? 8 : 4;
+    bool squares_fit = size >= 2 && rows >= square && columns >= square;
     /* Runs go along the cache lines of whichever side is not a packed tile. */
     bool turn = squares_fit ? (to_spacing.row == 1 && from_spacing.column == 1) ||
                                   (to_spacing.row == 2 && to_spacing.column > 2) ||
