@@ -46,9 +46,11 @@ static slab *make_slab(size_t size) {
         return NULL;
     }
     *made = (slab){0};
-    for (size_t index = (SLAB_SIZE - ND_SLAB_UNIT) / size; index > 0; index--) {
-        push_free(made, (char *)made + ND_SLAB_UNIT + (index - 1) * size);
-    }
+    size_t offset = SLAB_SIZE - (SLAB_SIZE - ND_SLAB_UNIT) % size;
+    do {
+        offset -= size;
+        push_free(made, (char *)made + offset);
+    } while (offset > ND_SLAB_UNIT);
     list(made, size);
     return made;
 }
