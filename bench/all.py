@@ -5,7 +5,7 @@ import kernels
 import models
 from chart import chart
 from report import parse_options, publish
-from tables import conclude
+from tables import conclude, fill_in
 
 
 def main() -> None:
@@ -16,6 +16,8 @@ def main() -> None:
     if options.page:
         picture = options.page.with_name(f"{options.page.stem}-{options.device}.svg")
         picture.write_text(chart([model_times.timings, kernel_times.timings]), "utf-8")
+        title = f"Gains on {options.device}"
+        fill_in(options.page, title, f"![{title}, with a dot for each case]({picture.name})\n")
     conclude([model_times, kernel_times])
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from comparison import Timing
 from contenders import ND4C, PYTORCH, STOCK, apply_options, option_parser
-from tables import Table, print_table, timing_table, write_table
+from tables import Table, fill_in, print_table, timing_table
 
 GAIN_OVER_STOCK = 3
 SHARE_OF_LIMIT = {"cpu": 1 / 1.15, "cuda": 0.9}
@@ -54,7 +54,7 @@ def publish(subject: str, rows: list[dict[str, str]], options: argparse.Namespac
     table = Table(f"{subject} on {options.device}", rows)
     print_table(table)
     if options.page:
-        write_table(table, options.page)
+        fill_in(options.page, table.title, table.markdown())
 
 
 def publish_timings(

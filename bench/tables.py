@@ -85,14 +85,14 @@ def print_list(heading: str, lines: list[str]) -> None:
         print(f"\n{heading}:", *lines, sep="\n  ")
 
 
-def write_table(table: Table, page: Path) -> None:
+def fill_in(page: Path, title: str, markdown: str) -> None:
     """Replaces what stands between `<!-- TITLE -->` and the next `<!-- end -->`."""
-    place = rf"(?s)(?<=<!-- {re.escape(table.title)} -->\n).*?(?=<!-- end -->)"
-    text, count = re.subn(place, lambda _: f"\n{table.markdown()}\n", page.read_text("utf-8"))
+    place = rf"(?s)(?<=<!-- {re.escape(title)} -->\n).*?(?=<!-- end -->)"
+    text, count = re.subn(place, lambda _: f"\n{markdown}\n", page.read_text("utf-8"))
     if count:
         page.write_text(text, "utf-8")
     else:
-        print(f"{page} has no place for the table '{table.title}'", file=sys.stderr)
+        print(f"{page} has no place for '{title}'", file=sys.stderr)
 
 
 def conclude(comparisons: list[Comparison]) -> None:
