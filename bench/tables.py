@@ -1,7 +1,6 @@
 """Lays out timings as Markdown tables, for a terminal or for the marked places of a page."""
 
 import math
-import re
 import statistics
 import sys
 from collections.abc import Callable
@@ -87,10 +86,10 @@ def print_list(heading: str, lines: list[str]) -> None:
 
 def fill_in(page: Path, title: str, markdown: str) -> None:
     """Replaces what stands between `<!-- TITLE -->` and the next `<!-- end -->`."""
-    place = rf"(?s)(?<=<!-- {re.escape(title)} -->\n).*?(?=<!-- end -->)"
-    text, count = re.subn(place, lambda _: f"\n{markdown}\n", page.read_text("utf-8"))
-    if count:
-        page.write_text(text, "utf-8")
+    before, start, rest = page.read_text("utf-8").partition(f"<!-- {title} -->\n")
+    _, end, after = rest.partition("<!-- end -->")
+    if end:
+        page.write_text(f"{before}{start}\n{markdown}\n{end}{after}", "utf-8")
     else:
         print(f"{page} has no place for '{title}'", file=sys.stderr)
 
