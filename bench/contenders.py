@@ -7,12 +7,14 @@ child reads requests, one a line. It prints `answer TEXT`, or `refusal TEXT` if 
 
 import argparse
 import atexit
+import contextlib
 import importlib.util
 import os
 import signal
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 from subprocess import PIPE
 
@@ -26,6 +28,8 @@ ND4C = "nd4c"
 C_API = "C API"
 STOCK = "stock"
 PYTORCH = "PyTorch"
+
+COMPILER_PATIENCE_SECONDS = 0.25
 
 
 class NoAnswerError(Exception):
@@ -47,6 +51,19 @@ class Contender:
     def start(self) -> subprocess.Popen[str]:
         return subprocess.Popen(self.command, stdin=PIPE, stdout=PIPE, text=True, errors="replace")
 
+    def is_compiling(self) -> bool:
+        for thread in Path(f"/proc/{self.process.pid}/task").iterdir():
+            with contextlib.suppress(OSError):  # The thread has ended.
+                if "CompilerThre) R" in (thread / "stat").read_text():
+                    return True
+        return False
+
+    def let_compilers_finish(self) -> None:
+        """A JVM that is paused while it compiles would take a core from its own next timing."""
+        deadline = time.monotonic() + COMPILER_PATIENCE_SECONDS
+        while self.is_compiling() and time.monotonic() < deadline:
+            time.sleep(0.005)
+
     def ask(self, request: str) -> str:
         """Starts the child again if it has ended."""
         if self.process.poll() is not None:
@@ -60,6 +77,7 @@ class Contender:
             for line in self.process.stdout:
                 kind, _, text = line.rstrip("\n").partition(" ")
                 if kind == "answer":
+                    self.let_compilers_finish()
                     return text
                 if kind == "refusal":
                     raise NoAnswerError(f"{self.name} refused: {text}")
@@ -126,7 +144,10 @@ def torch_contenders(script: str, options: argparse.Namespace) -> list[Contender
     if not importlib.util.find_spec("torch"):
         print(f"PyTorch is left out: {sys.executable} has no torch", file=sys.stderr)
         return []
-    return [Contender(PYTORCH, [sys.executable, str(ROOT / "bench" / script), options.device])]
+    # After a pause, Linux may leave two of its threads on one core, which would flatter nd4c.
+    binding = ["env", "OMP_PROC_BIND=true"] if options.device == "cpu" else []
+    command = [*binding, sys.executable, str(ROOT / "bench" / script), options.device]
+    return [Contender(PYTORCH, command)]
 
 
 def option_parser(command: str, description: str) -> argparse.ArgumentParser:
