@@ -104,13 +104,14 @@ static int find_streams(const nd_tile_plan *plan, stream *streams) {
 
 /* Each pass serves the stream that has the least time for each line so far, and prefetches a part
  * of it that suits its own time. A stream that gets no pass is left to the CPU, and so are those
- * of a single pass over several. */
+ * of a single pass, unless it has one and writes it. */
 static void share_prefetching(nd_tile_plan *plan) {
     nd_pass *first = &plan->passes[plan->stages[ND_EACH_TILE]];
     nd_pass *end = &plan->passes[plan->stages[ND_GATHERING]];
     stream streams[ND_MAX_OPERANDS];
     int count = find_streams(plan, streams);
-    if (count == 0 || (count > 1 && is_one_pass(plan))) {
+    bool only_reads = end - first == 1 && first->kind == ND_PASS_ROW_FOLD;
+    if (count == 0 || only_reads || (count > 1 && is_one_pass(plan))) {
         return;
     }
     uint8_t served[ND_MAX_PASSES] = {0};
