@@ -102,16 +102,23 @@ static int find_streams(const nd_tile_plan *plan, stream *streams) {
     return count;
 }
 
+/* Whether the CPU does better by itself with a tile's only pass, as it does with a fold, a copy and
+ * an update from another stream. */
+static bool needs_no_prefetching(const nd_pass *pass, int streams) {
+    bool updates = pass->out.base == pass->in[0].base || pass->out.base == pass->in[1].base ||
+                   pass->out.base == pass->in[2].base;
+    return pass->kind == ND_PASS_ROW_FOLD ||
+           (streams > 1 && (updates || pass->kind == ND_PASS_LINE));
+}
+
 /* Each pass serves the stream that has the least time for each line so far, and prefetches a part
- * of it that suits its own time. A stream that gets no pass is left to the CPU, and so are those
- * of a single pass, unless it has one and writes it. */
+ * of it that suits its own time. A stream that gets no pass is left to the CPU. */
 static void share_prefetching(nd_tile_plan *plan) {
     nd_pass *first = &plan->passes[plan->stages[ND_EACH_TILE]];
     nd_pass *end = &plan->passes[plan->stages[ND_GATHERING]];
     stream streams[ND_MAX_OPERANDS];
     int count = find_streams(plan, streams);
-    bool only_reads = end - first == 1 && first->kind == ND_PASS_ROW_FOLD;
-    if (count == 0 || only_reads || (count > 1 && is_one_pass(plan))) {
+    if (count == 0 || (end - first == 1 && needs_no_prefetching(first, count))) {
         return;
     }
     uint8_t served[ND_MAX_PASSES] = {0};

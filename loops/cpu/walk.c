@@ -19,7 +19,8 @@ static bool is_folded(const nd_loop *loop, int axis) {
 
 bool nd_only_folds_long_rows(const nd_loop *loop) {
     int last = loop->rank - 1;
-    return nd_loop_only_folds(loop) && is_folded(loop, last) && loop->shape[last] >= LONG_ROW;
+    return nd_loop_only_folds(loop) && is_folded(loop, last) && loop->shape[last] >= LONG_ROW &&
+           loop->operands[loop->program[0].detail].strides[last] == 1;
 }
 
 /* Folding a short row costs more than its elements, so such a reduction runs along a kept axis. */

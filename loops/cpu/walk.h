@@ -41,7 +41,7 @@ static inline bool nd_loop_only_folds(const nd_loop *loop) {
     return loop->length == 2 && loop->program[0].action == ND_LOAD && nd_loop_reduces(loop);
 }
 
-/* The same, along rows that are long enough to be folded where they lie. */
+/* The same, along rows that are dense, and long enough to be folded where they lie. */
 bool nd_only_folds_long_rows(const nd_loop *loop);
 
 /* How an operand lies under a tile. */
