@@ -64,6 +64,9 @@ seed '["tanh_bp", "cube_bp", "add"]' '[[2, 3], [2, 3]]'
 expect 0 '2 passed, 0 failed$' nd4c-optest --gradients seed.jsonl
 expect 0 '3 passed, 0 failed$' nd4c-optest --narrow seed.jsonl
 expect 0 '3 passed, 0 failed$' nd4c-optest --damaged --per-op 1 seed.jsonl seed.jsonl
+expect 0 ' 0 failed$' nd4c-optest --damaged --per-op 1 --filter '^gather$' --record calls.jsonl
+expect 0 '[0-9]{3} passed, 0 failed$' nd4c-optest calls.jsonl
+expect 2 'cannot write' nd4c-optest --damaged --record absent/calls.jsonl seed.jsonl
 expect 1 'FAIL relu_bp: no case could check it' nd4c-optest --gradients --every-op seed.jsonl
 expect 1 'FAIL [a-z_]+ \(reduce3 0\): no case' nd4c-optest --damaged --every-op seed.jsonl
 expect 2 'no case ran' nd4c-optest seed.jsonl
@@ -101,6 +104,7 @@ expect_case 2 'one.jsonl:1: .*op' '{}'
 expect_case 2 'needs the op.s "num"' '{"op": "abs", "kind": "transform_same"}'
 expect_case 2 'entry 1 of "i"' '{"op": "add", "i": [1, 2.5]}'
 expect_case 2 '"error" is not a regular expression' '{"op": "add", "error": "("}'
+expect_case 2 '"error" has over' '{"op": "add", "error": "a++++++++++++++++++++++++++++++++++++++++"}'
 expect_case 2 'not base64' "$(sum '{"dtype": "int8", "shape": [2], "data": "!!"}')"
 expect_case 2 'has 1 bytes, but int8\[2\]' "$(sum '{"dtype": "int8", "shape": [2], "data": "AA=="}')"
 expect_case 2 'has 1 entries for float32\[2\]' "$(sum "$(array '[2]')")"

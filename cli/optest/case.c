@@ -275,6 +275,19 @@ static void translate_numbered(parser *state, bool keep_axes, bool all_pairs, js
     }
 }
 
+/* regcomp() copies what a + or a count repeats, so nested ones take exponential time and memory. */
+static bool is_small_pattern(const char *pattern) {
+    enum {
+        MOST_LENGTH = 200,
+        MOST_PLUSES = 4
+    };
+    int pluses = 0;
+    for (const char *at = pattern; *at != '\0'; at++) {
+        pluses += *at == '+';
+    }
+    return strlen(pattern) <= MOST_LENGTH && pluses <= MOST_PLUSES && strchr(pattern, '{') == NULL;
+}
+
 bool case_parse(json_t *object, op_case *call, findings *damage) {
     *call = (op_case){.kind = "custom"};
     parser state = {call, damage, {0}};
@@ -294,6 +307,9 @@ bool case_parse(json_t *object, op_case *call, findings *damage) {
     call->numbered = strcmp(call->kind, "custom") != 0;
     if (call->numbered && (number < 0 || number > INT_MAX)) {
         return found(damage, "a case of kind %s needs the op's \"num\"", call->kind);
+    }
+    if (refusal != NULL && !is_small_pattern(refusal)) {
+        return found(damage, "\"error\" has over 200 characters, over 4 of +, or a {");
     }
     if (refusal != NULL &&
         regcomp(&call->refusal_pattern, refusal, REG_EXTENDED | REG_NOSUB) != 0) {
