@@ -13,8 +13,8 @@
     <properties>
         <maven.compiler.release>11</maven.compiler.release>
         <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-        <!-- Tests tagged "large" need gigabytes or minutes, and run in .ci/full. -->
-        <excludedGroups>large</excludedGroups>
+        <!-- Tests with these tags need gigabytes or minutes, and run in .ci/full. -->
+        <excludedGroups>large,damaged</excludedGroups>
         <test.maxbytes>512m</test.maxbytes>
         <nd4j.version>1.0.0-M2.1</nd4j.version>
         <nd4c.platform>linux-x86_64</nd4c.platform>

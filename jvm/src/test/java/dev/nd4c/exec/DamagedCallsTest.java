@@ -38,7 +38,7 @@ class DamagedCallsTest {
     }
 
     @Test
-    @Tag("large")
+    @Tag("damaged")
     void everyOp() throws Exception {
         // What print_variable and print_affinity write would garble the test runner's own channel.
         replay("^([^p]|p[^r]|pr[^i])");
