@@ -28,6 +28,7 @@ typedef struct gpu {
     nd_gpu_properties properties;
     void *context;
     void *stream;
+    void *counters;
 
     pthread_mutex_t upload_lock;
     char *ring;
@@ -111,6 +112,11 @@ static nd_status open_gpu(gpu *self, int ordinal) {
             ND_TRY(ND_DRIVER(cuEventCreate, &self->segment_read[i], ND_CU_EVENT_DISABLE_TIMING));
         }
     }
+    if (self->counters == NULL) {
+        ND_TRY(ND_DRIVER(cuMemAlloc_v2, &self->counters, ND_GPU_COUNTERS * sizeof(uint32_t)));
+    }
+    ND_TRY(ND_DRIVER(cuMemsetD8Async, self->counters, 0, ND_GPU_COUNTERS * sizeof(uint32_t),
+                     self->stream));
     void *pinned = NULL;
     ND_TRY(ND_DRIVER(cuMemHostAlloc, &pinned, DOWNLOAD_SIZE + (size_t)SEGMENTS * SEGMENT_SIZE, 0));
     self->landing = pinned;
@@ -147,6 +153,10 @@ const nd_gpu_properties *nd_gpu_describe(nd_device device) {
 void *nd_gpu_stream(nd_device device) {
     void *capturing = nd_capture_stream(device);
     return capturing != NULL ? capturing : gpus[device].stream;
+}
+
+void *nd_gpu_counters(nd_device device) {
+    return gpus[device].counters;
 }
 
 nd_status nd_gpu_wait(nd_device device) {

@@ -5,8 +5,9 @@
 #include "nd4c/nd4c.h"
 
 enum {
-    ND_MAX_DEVICES = 17
-}; /* the CPU and 16 GPUs */
+    ND_MAX_DEVICES = 17, /* the CPU and 16 GPUs */
+    ND_GPU_COUNTERS = 1024
+};
 
 typedef struct nd_gpu_properties {
     char name[256];
@@ -27,10 +28,12 @@ nd_status nd_gpu_count(int *count);
  * unless kernels can be compiled and run on it. The functions below call it themselves. */
 nd_status nd_gpu_use(nd_device device);
 
-/* These two are for a device that nd_gpu_use() has opened. A thread that is capturing the device's
- * work (helpers/capture.h) is given the stream for that. */
+/* These three are for a device that nd_gpu_use() has opened. A thread that is capturing the
+ * device's work (helpers/capture.h) is given the stream for that. */
 const nd_gpu_properties *nd_gpu_describe(nd_device device);
 void *nd_gpu_stream(nd_device device);
+/* ND_GPU_COUNTERS of uint32_t in its memory, which each kernel finds and leaves at zero. */
+void *nd_gpu_counters(nd_device device);
 
 nd_status nd_gpu_allocate(nd_device device, size_t bytes, void **block);
 void nd_gpu_free(nd_device device, void *block);

@@ -87,24 +87,29 @@ bool nd_has_order(int rank, const int64_t *shape, const int64_t *strides, char o
     return true;
 }
 
+/* Each round extends the dense run by the axes that continue it, and most layouts need few. */
 bool nd_is_dense(int rank, const int64_t *shape, const int64_t *strides) {
-    if (nd_has_order(rank, shape, strides, 'c')) {
-        return true;
+    int64_t run = 1;
+    int left = 0;
+    for (int axis = 0; axis < rank; axis++) {
+        left += shape[axis] > 1;
     }
-    int axes[ND_MAX_RANK] = {0};
-    nd_order_axes(rank, shape, strides, axes);
-    int64_t expected = 1;
-    for (int place = rank - 1; place >= 0; place--) {
-        int axis = axes[place];
-        if (shape[axis] > 1 && strides[axis] != expected) {
-            return false;
+    for (int before = 0; left > 0 && left != before;) {
+        before = left;
+        for (int axis = rank - 1; axis >= 0; axis--) {
+            if (strides[axis] == run && shape[axis] > 1) {
+                run *= shape[axis];
+                left--;
+            }
         }
-        expected *= nd_max(shape[axis], 1);
     }
-    return true;
+    return left == 0;
 }
 
 bool nd_is_unaliased(int rank, const int64_t *shape, const int64_t *strides) {
+    if (nd_is_dense(rank, shape, strides)) {
+        return true;
+    }
     int axes[ND_MAX_RANK] = {0};
     nd_order_axes(rank, shape, strides, axes);
     int64_t reach = 0;

@@ -104,7 +104,7 @@ nd_node *nd_defer_transposition(nd_node *node) {
 }
 
 bool nd_is_deferred_transposition(const nd_node *node) {
-    if (node->kind != ND_NODE_MAP || node->formula != ND_F_COPY) {
+    if (!nd_is_copy(node)) {
         return false;
     }
     const nd_array *copy = &node->operands[0].array;

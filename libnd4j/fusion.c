@@ -92,9 +92,10 @@ static bool align(nd_group *group, nest *own, int operand_count) {
     return true;
 }
 
-/* A fetch's source and a reduction's output do not pair elements with points one to one. */
-static bool is_pointwise(const nd_node *node, int operand) {
-    return !nd_is_fetched(node, operand) && !(node->kind == ND_NODE_REDUCE && operand == 0);
+/* Whether each point has its element's value. It has a reduction's only where that is of rows. */
+static bool is_pointwise(const nd_group *group, const nd_node *node, int operand) {
+    return !nd_is_fetched(node, operand) &&
+           (group->row_length > 0 || node->kind != ND_NODE_REDUCE || operand > 0);
 }
 
 static bool is_same(const nd_group *group, const nd_group_view *view, const nd_node *node,
@@ -102,8 +103,8 @@ static bool is_same(const nd_group *group, const nd_group_view *view, const nd_n
     const nd_array *known = &nd_view_operand(view)->array;
     const nd_array *array = &node->operands[operand].array;
     return view->storage == array->storage && known->offset == array->offset &&
-           known->dtype == array->dtype && is_pointwise(node, operand) &&
-           is_pointwise(view->node, view->operand) &&
+           known->dtype == array->dtype && is_pointwise(group, node, operand) &&
+           is_pointwise(group, view->node, view->operand) &&
            nd_shape_equal(group->rank, view->strides, group->rank, strides);
 }
 
@@ -138,7 +139,7 @@ static int most_instructions(const nd_node *node) {
 
 /* Whether the loop stays within its limits, even if every operand of the node is a new one. */
 static bool has_room(const nd_group *group, const nd_node *node) {
-    int operands = node->count;
+    int operands = node->count + (group->row_length > 0); /* an index tells the rows apart */
     for (int i = 0; i < group->view_count; i++) {
         const nd_group_view *view = &group->views[i];
         operands += view->loaded || nd_view_is_awaited(view) ||
@@ -195,11 +196,21 @@ static bool folds_alike(const nd_group *group, const nd_node *node, const nest *
         return true;
     }
     const nd_member *fold = &group->members[group->fold];
-    bool alike = node->reducer == fold->node->reducer;
+    bool alike = group->row_length > 0 || node->reducer == fold->node->reducer;
     for (int axis = 0; axis < group->rank; axis++) {
         alike &= (own->strides[0][axis] == 0) == (group->views[fold->views[0]].strides[axis] == 0);
     }
     return alike;
+}
+
+/* The length of the rows that a reduction folds, if a GPU can keep one at hand; otherwise 0. */
+static int64_t kept_row_length(const nd_group *group, const nd_node *node, const nest *own) {
+    int64_t length = 1;
+    for (int axis = group->rank - 1; axis >= 0 && own->strides[0][axis] == 0; axis--) {
+        length *= group->shape[axis];
+    }
+    bool only_rows = length * node->operands[0].array.count == space_of(node)->count;
+    return node->device != ND_CPU && only_rows && length <= ND_LONGEST_ROW ? length : 0;
 }
 
 static void add_member(nd_group *group, nd_node *node, const nest *own, const int *order) {
@@ -228,9 +239,16 @@ static void add_member(nd_group *group, nd_node *node, const nest *own, const in
                 array->dtype == ND_BOOL; /* the zero that it is tested against */
         }
     }
-    memcpy(group->last_order, order, (size_t)space_of(node)->rank * sizeof *order);
-    group->fold = node->kind == ND_NODE_REDUCE ? group->member_count : group->fold;
-    group->complete = node->kind == ND_NODE_REDUCE && !leads_to_fold(node, node->next);
+    if (space_of(node)->count == group->space->count) {
+        group->space = space_of(node);
+        memcpy(group->last_order, order, (size_t)group->space->rank * sizeof *order);
+    }
+    group->keeps_rows = group->row_length > 0;
+    if (node->kind == ND_NODE_REDUCE) {
+        group->fold = group->member_count;
+        group->row_length = kept_row_length(group, node, own);
+        group->complete = group->row_length == 0 && !leads_to_fold(node, node->next);
+    }
     group->member_count++;
 }
 
@@ -241,9 +259,10 @@ void nd_group_start(nd_group *group, nd_node *node) {
     group->constant_count = 0;
     group->instruction_count = 0;
     group->fold = NONE;
+    group->row_length = 0;
+    group->complete = node->kind == ND_NODE_KERNEL;
     if (node->kind == ND_NODE_KERNEL) {
         group->members[group->member_count++] = (nd_member){.node = node};
-        group->complete = true;
         return;
     }
     const nd_array *space = space_of(node);
@@ -251,6 +270,7 @@ void nd_group_start(nd_group *group, nd_node *node) {
     nd_order_axes(space->rank, space->shape, space->strides, order);
     nest own;
     make_nest(node, order, &own);
+    group->space = space;
     group->rank = own.rank;
     memcpy(group->shape, own.shape, (size_t)own.rank * sizeof *own.shape);
     add_member(group, node, &own, order);
@@ -259,6 +279,12 @@ void nd_group_start(nd_group *group, nd_node *node) {
 static bool join_in_order(nd_group *group, nd_node *node, const int *order) {
     nest own;
     make_nest(node, order, &own);
+    if (space_of(node)->count < group->space->count) { /* its values repeat along the rows */
+        for (int i = 0; i < node->count; i++) {
+            own.strides[i][own.rank] = 0;
+        }
+        own.shape[own.rank++] = group->row_length;
+    }
     if (!align(group, &own, node->count) || !is_safe(group, node, &own) ||
         !folds_alike(group, node, &own)) {
         return false;
@@ -279,19 +305,28 @@ static const nd_array *find_product(const nd_group *group, const nd_node *node) 
     return NULL;
 }
 
+/* Whether the node has a value for each of the group's points, or else for each of its rows. */
+static bool fits_space(const nd_group *group, const nd_node *node) {
+    const nd_array *space = space_of(node);
+    return space->count == group->space->count ||
+           (group->row_length > 0 && space->count == group->space->count / group->row_length &&
+            node->kind != ND_NODE_REDUCE && space->rank < ND_MAX_RANK);
+}
+
 bool nd_group_join(nd_group *group, nd_node *node) {
-    if (group->member_count == 0 || group->complete || node->kind == ND_NODE_KERNEL) {
+    if (group->member_count == 0 || group->complete || node->kind == ND_NODE_KERNEL ||
+        node->device != group->members[0].node->device || !fits_space(group, node) ||
+        !has_room(group, node)) {
         return false;
     }
-    const nd_node *last = group->members[group->member_count - 1].node;
-    const nd_array *known = space_of(last);
-    const nd_array *space = space_of(node);
-    if (node->device != last->device || space->count != known->count || !has_room(group, node)) {
+    /* Keeping rows at hand pays only for a node that uses what was made of them. */
+    if (group->row_length > 0 && !group->keeps_rows && find_product(group, node) == NULL) {
         return false;
     }
     int order[ND_MAX_RANK] = {0};
-    if (nd_shape_equal(space->rank, space->shape, known->rank, known->shape)) {
-        memcpy(order, group->last_order, (size_t)space->rank * sizeof *order);
+    const nd_array *space = space_of(node);
+    if (nd_shape_equal(space->rank, space->shape, group->space->rank, group->space->shape)) {
+        memcpy(order, group->last_order, (size_t)group->space->rank * sizeof *order);
         if (join_in_order(group, node, order)) {
             return true;
         }

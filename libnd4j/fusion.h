@@ -1,5 +1,7 @@
 /* A group is the nodes that run as one step: maps over one index space, perhaps ending in a
- * reduction, or else a single kernel. On the CPU, more reductions of the same kind may follow.
+ * reduction, or else a single kernel. On the CPU, more reductions of the same kind may follow. On a
+ * GPU, a reduction of rows may be followed by maps of its totals or of whole rows, and by more such
+ * reductions. So a softmax or a layer norm in any spelling is one step there.
  *
  * Members need not have one shape, only sizes that can be cut to match, since DL4J reshapes between
  * its steps. Two members may touch the same memory, if one writes it, only through views that give
@@ -41,9 +43,12 @@ typedef struct nd_group {
     int instruction_count; /* at most */
     bool complete;         /* nothing more can join */
     int fold;              /* the position of the last reduction; -1 for none */
+    int64_t row_length;    /* the points that each total folds, where members may use it; or 0 */
+    bool keeps_rows;       /* some member has joined after such a reduction */
     int rank;
     int64_t shape[ND_MAX_RANK];
-    int last_order[ND_MAX_RANK]; /* the last member's axes, as they lie in the space */
+    const nd_array *space;       /* of the last member that has a value at every point */
+    int last_order[ND_MAX_RANK]; /* its axes, as they lie in the group's */
     int banded_count; /* where the one member is a band: the members that it stands for */
     const nd_member *banded;
     nd_member members[ND_MAX_MEMBERS];

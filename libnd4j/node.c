@@ -147,6 +147,9 @@ bool nd_node_touches(const nd_node *node, int operand, const nd_array *view) {
 }
 
 bool nd_is_written_from(const nd_node *node, const nd_array *view) {
+    if (view->storage->writers == 0 && !view->storage->pinned) {
+        return false;
+    }
     for (; node != NULL; node = node->next) {
         for (int i = 0; i < node->output_count; i++) {
             if (nd_node_touches(node, i, view)) {
@@ -161,8 +164,7 @@ const nd_node *nd_find_copy_into(const nd_node *last, int reach, const nd_storag
     for (int step = 0; step < reach && last != NULL; step++, last = last->previous) {
         for (int i = 0; i < last->output_count; i++) {
             if (last->operands[i].array.storage == storage) {
-                bool copies = last->kind == ND_NODE_MAP && last->formula == ND_F_COPY;
-                return copies && nd_node_overwrites(last, 0) ? last : NULL;
+                return nd_is_copy(last) && nd_node_overwrites(last, 0) ? last : NULL;
             }
         }
     }

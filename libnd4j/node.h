@@ -86,6 +86,19 @@ static inline bool nd_is_fetched(const nd_node *node, int operand) {
     return node->kind == ND_NODE_FETCH && operand == 1;
 }
 
+static inline bool nd_is_copy(const nd_node *node) {
+    return node->kind == ND_NODE_MAP && node->formula == ND_F_COPY;
+}
+
+/* How many of the node's operands lie in the storage. */
+static inline int nd_node_uses(const nd_node *node, const nd_storage *storage) {
+    int uses = 0;
+    for (int i = 0; i < node->count; i++) {
+        uses += node->operands[i].array.storage == storage;
+    }
+    return uses;
+}
+
 void nd_node_list_append(nd_node_list *list, nd_node *node);
 /* `before` is NULL for the front of the list. */
 void nd_node_list_insert(nd_node_list *list, nd_node *before, nd_node *node);
@@ -118,7 +131,7 @@ void nd_node_free(nd_node *node);
 /* Whether running the node may read or write any byte of `view` through one operand. */
 bool nd_node_touches(const nd_node *node, int operand, const nd_array *view);
 
-/* Whether the node, or any after it in its list, writes to the view. */
+/* Whether the node, or any after it in its queue, writes to the view of a storage. */
 bool nd_is_written_from(const nd_node *node, const nd_array *view);
 
 /* The storage's last writer among the `reach` nodes that end at `last`, if that is a copy into all

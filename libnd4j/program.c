@@ -11,6 +11,7 @@ typedef struct builder {
     const nd_group *group;
     nd_loop *loop;
     const nd_group_view **views;
+    int rows; /* the operand that tells them apart */
     struct {
         int operand;
         int value;    /* what the view holds at this point of the program */
@@ -114,12 +115,27 @@ static void add_fetch(builder *b, const nd_member *member) {
     write_output(b, member->views[0], value, array_of(b, source)->dtype);
 }
 
+static void add_row_fold(builder *b, const nd_member *member) {
+    const nd_node *node = member->node;
+    if (b->rows == NONE) {
+        b->rows = b->loop->operand_count++;
+        b->views[b->rows] = NULL;
+        b->loop->operands[b->rows] = (nd_operand){.dtype = ND_INT64};
+        memcpy(b->loop->operands[b->rows].strides, b->group->views[member->views[0]].strides,
+               (size_t)b->group->rank * sizeof(int64_t));
+    }
+    const int arguments[3] = {read_input(b, member, 1, node->compute), (int)node->reducer};
+    write_output(b, member->views[0], emit(b, ND_FOLD_ROW, node->compute, b->rows, arguments),
+                 node->compute);
+}
+
 void nd_program_build(const nd_group *group, const bool *stored, nd_loop *loop,
                       const nd_group_view **views) {
     builder b;
     b.group = group;
     b.loop = loop;
     b.views = views;
+    b.rows = NONE;
     for (int view = 0; view < group->view_count; view++) {
         b.state[view].operand = NONE;
         b.state[view].value = NONE;
@@ -138,6 +154,8 @@ void nd_program_build(const nd_group *group, const bool *stored, nd_loop *loop,
             add_map(&b, member);
         } else if (member->node->kind == ND_NODE_FETCH) {
             add_fetch(&b, member);
+        } else if (group->keeps_rows) {
+            add_row_fold(&b, member);
         } else {
             terms[position] = read_input(&b, member, 1, member->node->compute);
         }

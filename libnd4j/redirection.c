@@ -10,14 +10,6 @@ enum {
     LOOK_BACK = 32
 };
 
-static int count_uses(const nd_node *node, const nd_storage *temporary) {
-    int uses = 0;
-    for (int i = 0; i < node->count; i++) {
-        uses += node->operands[i].array.storage == temporary;
-    }
-    return uses;
-}
-
 /* `in_place` excuses a map that reads the very view. */
 static bool touches(const nd_node *node, const nd_array *view, bool in_place) {
     for (int i = 0; i < node->count; i++) {
@@ -56,7 +48,7 @@ static bool can_redirect(const nd_correspondence *pairs, nd_node *node, bool is_
 static nd_node *first_user(const nd_correspondence *pairs, nd_node *node) {
     int left = pairs->storage->references - 1; /* one is its owner's */
     for (int others = 0; node != NULL && others < LOOK_BACK; node = node->previous) {
-        int uses = count_uses(node, pairs->storage);
+        int uses = nd_node_uses(node, pairs->storage);
         left -= uses;
         others = uses == 0 ? others + 1 : 0;
         if (uses == 0 ? touches(node, pairs->counterpart, false)

@@ -82,9 +82,27 @@ static bool has_equal_input(const nd_node_list *queue, const nd_node *first, con
     return true;
 }
 
+/* Of the inputs that an equal node must share, the one that the fewest nodes use. NULL if all are
+ * copies. */
+static const nd_storage *rarest_input(const nd_node_list *queue, const nd_node *node) {
+    const nd_storage *rarest = NULL;
+    for (int i = node->output_count; i < node->count; i++) {
+        const nd_storage *storage = node->operands[i].array.storage;
+        if ((rarest == NULL || storage->references < rarest->references) &&
+            nd_find_copy_into(queue->last, MOST_PREPARATIONS, storage) == NULL) {
+            rarest = storage;
+        }
+    }
+    return rarest;
+}
+
+/* The search ends once it has passed every use of the rarest input. */
 static nd_node *find_equal(const nd_node_list *queue, const nd_node *node) {
+    const nd_storage *rarest = rarest_input(queue, node);
+    int uses_left =
+        rarest != NULL ? rarest->references - (rarest->owners > 0) - nd_node_uses(node, rarest) : 1;
     nd_node *earlier = queue->last;
-    for (int step = 0; step < LOOK_BACK && earlier != NULL; step++, earlier = earlier->previous) {
+    for (int step = 0; step < LOOK_BACK && earlier != NULL && uses_left > 0; step++) {
         bool equal = earlier->kernel == node->kernel && same_work(earlier, node);
         for (int i = node->output_count; i < node->count && equal; i++) {
             equal = has_equal_input(queue, earlier, node, i);
@@ -92,6 +110,8 @@ static nd_node *find_equal(const nd_node_list *queue, const nd_node *node) {
         if (equal) {
             return earlier;
         }
+        uses_left -= rarest != NULL ? nd_node_uses(earlier, rarest) : 0;
+        earlier = earlier->previous;
     }
     return NULL;
 }

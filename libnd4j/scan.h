@@ -10,8 +10,8 @@ typedef struct nd_scan_mode {
     bool reverse;       /* totals run from the end of the axis */
 } nd_scan_mode;
 
-/* The result has the shape and the compute type of x. Integers wrap, and floats are accumulated in
- * float64. */
+/* The result has the shape of x. Integers wrap in their compute type. Floats keep their type, and
+ * are accumulated in float64. */
 nd_value nd_scan(nd_call *c, nd_value x, int axis, nd_scan_mode mode);
 
 #endif

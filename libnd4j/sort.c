@@ -13,12 +13,13 @@ ND_CPU_BODY(sort_row, sort_settings);
 ND_CPU_BODY(sort_count, sort_settings);
 ND_CPU_BODY(sort_move, sort_settings);
 ND_GPU_BODY(sort_rank, "loops/cuda/sort.cuh", sort_settings);
+ND_GPU_BODY(sort_block, "loops/cuda/sort.cuh", sort_settings, .threads = SORT_BLOCK);
 ND_GPU_BODY(sort_count_warp, "loops/cuda/sort.cuh", sort_settings);
 ND_GPU_BODY(sort_move_warp, "loops/cuda/sort.cuh", sort_settings);
 
 enum {
     WARP = 32,
-    MOST_RANKED = 512,
+    MOST_RANKED = 128,
     GPU_PIECE = 1024,
     CPU_PIECE = 1 << 16
 };
@@ -85,6 +86,12 @@ static nd_sorted sort_rows(nd_call *c, nd_value x, int64_t keep, sort_settings s
         nd_sorted to = new_rows(c, x, on_cpu ? keep : length, &settings);
         nd_run_body(c, on_cpu ? &sort_insert_body : &sort_rank_body,
                     work_on(x, on_cpu ? rows : x->count), &settings, ND_OPERANDS(x),
+                    ND_OPERANDS(to.values, to.indices));
+        return to;
+    }
+    if (!on_cpu && length <= (int64_t)SORT_BLOCK * SORT_BLOCK_ELEMENTS) {
+        nd_sorted to = new_rows(c, x, length, &settings);
+        nd_run_body(c, &sort_block_body, work_on(x, rows * SORT_BLOCK), &settings, ND_OPERANDS(x),
                     ND_OPERANDS(to.values, to.indices));
         return to;
     }

@@ -52,7 +52,7 @@ static void choose_stores(nd_group *group, bool *stored) {
             reachable[i] = nd_view_operand(view)->array.storage->owners > 0;
             shelvable[i] = can_shelve(group, position, at_hand);
             stored[i] = nd_view_is_awaited(view) || (reachable[i] && !shelvable[i]) ||
-                        member->node->kind == ND_NODE_REDUCE;
+                        (member->node->kind == ND_NODE_REDUCE && !group->keeps_rows);
             at_hand[i] = stored[i] || shelvable[i];
         }
     }
@@ -73,6 +73,11 @@ void nd_step_make_loop(nd_group *group, nd_loop *loop, nd_use *uses) {
     const nd_group_view *views[ND_MAX_OPERANDS];
     nd_program_build(group, stored, loop, views);
     for (int i = 0; i < loop->operand_count; i++) {
+        if (views[i] == NULL) {
+            static const nd_array nowhere = {.source = ND_COUNTED, .dtype = ND_INT64};
+            uses[i] = (nd_use){&nowhere, false, false};
+            continue;
+        }
         const nd_array *array = &nd_view_operand(views[i])->array;
         bool written = stored[views[i] - group->views];
         uses[i] =

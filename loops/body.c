@@ -19,6 +19,13 @@ bool nd_body_has_avx2(void) {
     return nd_cpu_strips() != &nd_strips_baseline;
 }
 
+static unsigned threads_of(const nd_body *body) {
+    enum {
+        USUAL_THREADS = 128
+    };
+    return body->threads > 0 ? body->threads : USUAL_THREADS;
+}
+
 nd_cuda_kernel nd_body_for_cuda(const nd_body *body, nd_dtype dtype) {
     static const char *const wishes[ND_DTYPE_COUNT] = {
 #define WISH(constant, name, ...) [constant] = "ND_WANTS_" #name,
@@ -34,6 +41,7 @@ nd_cuda_kernel nd_body_for_cuda(const nd_body *body, nd_dtype dtype) {
                              {"ND_BODY_TYPE", nd_dtype_name(dtype), 0},
                              {"ND_BODY_TOTAL", nd_dtype_name(total), 0},
                              {"ND_BODY_WIDTH", NULL, 8 * (int64_t)nd_dtype_size(dtype)},
+                             {"ND_BODY_THREADS", NULL, threads_of(body)},
                              {wishes[dtype], NULL, 1},
                              {wishes[total], NULL, 1}}};
 }
@@ -85,7 +93,7 @@ static nd_status run(const nd_launch *launch) {
         return ND_OK;
     }
     nd_cuda_kernel kernel = nd_body_for_cuda(job.body, (nd_dtype)job.dtype);
-    nd_cuda_grid grid = {{nd_divide_up(job.count, ND_BODY_THREADS)}, ND_BODY_THREADS, 0};
+    nd_cuda_grid grid = {{nd_divide_up(job.count, threads_of(job.body))}, threads_of(job.body), 0};
     return nd_cuda_launch(launch->device, &kernel, &grid, &parameters);
 }
 

@@ -23,6 +23,7 @@ typedef struct nd_body {
     nd_task *tasks[ND_DTYPE_COUNT]; /* none in a body that is only for GPUs */
     bool updates;                   /* it reads its outputs, or writes only part of them */
     bool dense;                     /* it needs its inputs dense in c order */
+    unsigned threads;               /* in a block on a GPU, where they work together */
     struct nd_body *next;
 } nd_body;
 
@@ -81,7 +82,8 @@ const nd_body *nd_first_body(void);
 #define ND_CPU_BODY(...) ND_REAL_BODY_IN(NULL, __VA_ARGS__, .next = NULL)
 #define ND_CPU_NUMBER_BODY(...) ND_NUMBER_BODY_IN(NULL, __VA_ARGS__, .next = NULL)
 
-/* (NAME, file, settings) for GPUs alone. Each 32 indices are one warp, and may work together. */
+/* (NAME, file, settings) for GPUs alone. Each 32 indices are one warp, and may work together. So
+ * may each ND_BODY_THREADS, where the settings are followed by `.threads = N`. */
 #define ND_GPU_BODY(body, path, ...) \
     ND_BODY_RECORD(ND_BODY_QUOTE(path), body, __VA_ARGS__, .types = ND_BODY_NUMBERS)
 

@@ -3,7 +3,10 @@
  * Transform, scalar, pairwise, broadcast, cast, copy, gather and random kernels are all such
  * programs, and so is any fused chain of them. A program that ends in ND_ACCUMULATE is a reduction.
  * The points may be visited in any order: the planner sees to it that operands which overlap do so
- * only at the same point, and there the program's order holds. */
+ * only at the same point, and there the program's order holds.
+ *
+ * On a GPU, a program may instead fold rows of up to ND_LONGEST_ROW points on its way, and go on
+ * with their totals. It may then also store one value for each row. */
 #ifndef ND_LOOPS_LOOP_H
 #define ND_LOOPS_LOOP_H
 
@@ -13,7 +16,8 @@
 enum {
     ND_MAX_OPERANDS = 16,
     ND_MAX_CONSTANTS = 32,
-    ND_MAX_INSTRUCTIONS = 128
+    ND_MAX_INSTRUCTIONS = 128,
+    ND_LONGEST_ROW = 1 << 14
 };
 
 /* Each instruction yields one value of a compute type, named by the instruction's position. */
@@ -26,10 +30,12 @@ typedef enum nd_action {
     ND_CAST,      /* the argument, from another compute type */
     ND_ROUND,     /* the argument narrowed to the storage type `detail`, and widened again */
     ND_STORE,     /* narrows the argument into operand `detail`; a bool takes any type's 0 or 1 */
+    ND_FOLD_ROW,  /* the argument, folded along the axes on which index `detail` has stride 0 */
     ND_ACCUMULATE /* folds the argument into operand `detail` with the reducer; they come last */
 } nd_action;
 
-/* Unused arguments are zero, so equal programs have equal bytes. */
+/* Unused arguments are zero, so equal programs have equal bytes. ND_FOLD_ROW's second is its
+ * reducer. */
 typedef struct nd_instruction {
     uint8_t action;
     uint8_t dtype;

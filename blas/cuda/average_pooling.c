@@ -45,7 +45,7 @@ static nd_status pool(const nd_launch *launch, const descriptors *parts, void *h
     const nd_pooling_settings *settings = launch->settings;
     const void *image = launch->inputs[0].data;
     void *output = launch->outputs[0].data;
-    nd_scalar one = nd_gpu_scale_one(launch->inputs[0].dtype);
+    nd_scalar one = nd_gpu_scale(launch->inputs[0].dtype, 1);
     nd_scalar zero = {0};
     if (settings->pass == ND_POOL) {
         return ND_CUDNN(cudnnPoolingForward, handle, parts->pooling, &one, parts->image, image,

@@ -18,7 +18,7 @@ enum {
     CHANNEL_STEP = 4,
     OUTPUTS = 3,
     MOST_OPERANDS = OUTPUTS + 5,
-    MOST_BLOCKS = MOST_OPERANDS + 3
+    MOST_BLOCKS = MOST_OPERANDS + 1
 };
 
 typedef struct job {
@@ -66,25 +66,17 @@ static nd_status borrow(job *j, size_t bytes, void **block) {
     return ND_OK;
 }
 
-/* cuDNN gives the variance only as a running average, so that starts at zero and moves fully. */
 static nd_status normalize(job *j) {
     void *const *out = j->addresses;
     void *const *in = j->addresses + OUTPUTS;
-    size_t vector_bytes = bytes_of(&j->launch->outputs[1]);
-    void *unused[2];
-    for (int index = 0; index < 2; index++) {
-        ND_TRY(nd_gpu_zero(j->launch->device, out[1 + index], vector_bytes));
-        ND_TRY(borrow(j, vector_bytes, &unused[index]));
-    }
     size_t bytes = 0;
     void *workspace = NULL;
     ND_TRY(ND_CUDNN(cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize, j->handle, MODE,
                     ALONE, j->image, NULL, j->image, j->vector, NULL, &bytes));
     ND_TRY(borrow(j, bytes, &workspace));
     return ND_CUDNN(cudnnBatchNormalizationForwardTrainingEx, j->handle, MODE, ALONE, &one, &zero,
-                    j->image, in[0], NULL, NULL, j->image, out[0], j->vector, in[1], in[2], 1,
-                    out[1], out[2], j->epsilon, unused[0], unused[1], NULL, workspace, bytes, NULL,
-                    0);
+                    j->image, in[0], NULL, NULL, j->image, out[0], j->vector, in[1], in[2], 1, NULL,
+                    NULL, j->epsilon, out[1], out[2], NULL, workspace, bytes, NULL, 0);
 }
 
 static nd_status go_backward(job *j) {

@@ -7,8 +7,8 @@
 
 #include "loops/kernel.h"
 
-/* image, scale, offset -> the image normalised by its own mean and variance, that mean, and that
- * variance as corrected for bias */
+/* image, scale, offset -> the image normalised by its own mean and variance, that mean, and
+ * 1 / sqrt(that variance + epsilon) */
 extern const nd_kernel nd_cudnn_batch_norm;
 
 /* image, output gradient, scale, the image's mean, 1 / sqrt(its variance + epsilon) -> the

@@ -97,7 +97,7 @@ static void *describe_operation(nd_cudnn_graph *graph, const problem *task) {
     void *window = describe_window(graph, task);
     bool wide = task->dtype == ND_FLOAT64;
     int scale_type = wide ? ND_CUDNN_TYPE_DOUBLE : ND_CUDNN_TYPE_FLOAT;
-    nd_scalar one = nd_gpu_scale_one(task->dtype);
+    nd_scalar one = nd_gpu_scale(task->dtype, 1);
     nd_scalar zero = {0};
     const nd_cudnn_attribute attributes[] = {
         {names->operands[0], ND_CUDNN_TYPE_BACKEND_DESCRIPTOR, 1, (void *)&images[0]},

@@ -72,7 +72,7 @@ static nd_status run_svd(void *handle, const nd_factorisation *job, void *work, 
 static nd_status run_one(void *handle, const nd_factorisation *job, void *work, int count) {
     int m = job->rows;
     int n = job->columns;
-    nd_scalar one = nd_gpu_scale_one(job->dtype);
+    nd_scalar one = nd_gpu_scale(job->dtype, 1);
     switch (job->routine) {
     case ND_LU:
         return SOLVER(getrf, handle, m, n, job->matrix, m, work, job->others[0], job->info);
@@ -116,7 +116,7 @@ static nd_status run_each(void *handle, const nd_launch *launch) {
 static nd_status run_many(void *handle, const nd_factorisation *job, void *matrices,
                           void *triangles, int count) {
     int m = job->rows;
-    nd_scalar one = nd_gpu_scale_one(job->dtype);
+    nd_scalar one = nd_gpu_scale(job->dtype, 1);
     switch (job->routine) {
     case ND_LU:
         return BLAS(getrfBatched, handle, m, matrices, m, job->others[0], job->info, count);

@@ -26,14 +26,9 @@ nd_status nd_handle_acquire(nd_handles *handles, nd_device device, void **handle
 void nd_handle_release(nd_handles *handles, nd_device device);
 
 /* The factor 1 as NVIDIA's libraries take it: a double for float64, and otherwise a float. */
-static inline nd_scalar nd_gpu_scale_one(nd_dtype dtype) {
-    nd_scalar one = {0};
-    if (dtype == ND_FLOAT64) {
-        one.float64 = 1;
-    } else {
-        one.float32 = 1;
-    }
-    return one;
+static inline nd_scalar nd_gpu_scale(nd_dtype dtype, double value) {
+    return dtype == ND_FLOAT64 ? (nd_scalar){.float64 = value}
+                               : (nd_scalar){.float32 = (float)value};
 }
 
 #endif

@@ -6,12 +6,19 @@
 #ifndef ND_LOOPS_BODIES_SCAN_H
 #define ND_LOOPS_BODIES_SCAN_H
 
+/* What a GPU's warps and blocks may find in in[0] and out[0], where T is float32. */
+enum {
+    SCAN_FLOAT16 = 1,
+    SCAN_BFLOAT16
+};
+
 typedef struct scan_settings {
     int64_t piece; /* its length */
     int64_t pieces;
     int64_t multiplies;
     int64_t exclusive;
     int64_t reverse;
+    int64_t narrow; /* or 0 */
 } scan_settings;
 
 /* The positions of a piece: `count` of them, from `first` in steps of 1 or -1. */

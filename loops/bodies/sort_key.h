@@ -8,7 +8,9 @@
 
 enum {
     SORT_DIGIT_BITS = 8,
-    SORT_DIGITS = 1 << SORT_DIGIT_BITS
+    SORT_DIGITS = 1 << SORT_DIGIT_BITS,
+    SORT_BLOCK = 512,        /* the threads of a GPU that sort a row together */
+    SORT_BLOCK_ELEMENTS = 16 /* for each of them, at most */
 };
 
 typedef struct sort_settings {

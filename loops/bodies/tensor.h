@@ -6,8 +6,7 @@
 
 enum {
     ND_BODY_RANK = 6,
-    ND_BODY_TENSORS = 12,
-    ND_BODY_THREADS = 128 /* in a block on a GPU */
+    ND_BODY_TENSORS = 12
 };
 
 /* Axes past the array's rank have size 1 and stride 0. An empty array has no data. */

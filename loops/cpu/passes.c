@@ -325,6 +325,7 @@ static void add_operation(writer *w) {
         store(w, ND_TILE);
         break;
     case ND_CONSTANT:
+    case ND_FOLD_ROW: /* only a GPU is given it */
     case ND_ACCUMULATE:
         break;
     }

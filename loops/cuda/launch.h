@@ -6,7 +6,7 @@
 #include "loops/cuda/compiler.h"
 
 enum {
-    ND_MAX_DEFINES = 8,
+    ND_MAX_DEFINES = 9,
     ND_MAX_STRUCTURE_SIZE = 1024
 };
 

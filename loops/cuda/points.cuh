@@ -40,8 +40,12 @@ struct nd_parameters {
     uint64_t reduced_count;
     uint64_t team; /* the threads of a block that share an output */
     void *partials;
-    nd_word operands[ND_OPERANDS];       /* an address, or the start of an index */
-    nd_word constants[ND_CONSTANTS + 1]; /* the last is the reducer's identity */
+    uint32_t
+        *arrivals; /* for each column of the grid; null if a second launch folds the partials */
+    nd_word operands[ND_OPERANDS]; /* an address, or the start of an index */
+#if ND_CONSTANTS > 0
+    nd_word constants[ND_CONSTANTS];
+#endif
     nd_axis axes[ND_RANK];
 };
 

@@ -26,16 +26,14 @@ static uint64_t divider(uint64_t divisor) {
     return shift << 32 | multiplier;
 }
 
-static nd_scalar identity(const nd_loop *loop) {
-    return nd_reducer_identity(loop->reducer, loop->program[loop->length - 1].dtype);
-}
-
-static void pack(const nd_loop *loop, const nd_cuda_walk *walk, void *partials, word_list *list) {
+static void pack(nd_device device, const nd_loop *loop, const nd_cuda_walk *walk, void *partials,
+                 word_list *list) {
     list->count = 0;
     add(list, (uint64_t)walk->kept_count);
     add(list, (uint64_t)walk->reduced_count);
     add(list, (uint64_t)walk->team);
     add(list, (uintptr_t)partials);
+    add(list, walk->folds_partials ? (uintptr_t)nd_gpu_counters(device) : 0);
     for (int i = 0; i < loop->operand_count; i++) {
         const nd_operand *operand = &loop->operands[i];
         add(list, operand->data != NULL ? (uintptr_t)operand->data : (uint64_t)operand->start);
@@ -43,7 +41,6 @@ static void pack(const nd_loop *loop, const nd_cuda_walk *walk, void *partials, 
     for (int i = 0; i < loop->constant_count; i++) {
         add(list, loop->constants[i].uint64);
     }
-    add(list, nd_loop_reduces(loop) ? identity(loop).uint64 : 0);
     for (int position = 0; position < loop->rank; position++) {
         int axis = walk->axes[position];
         add(list, (uint64_t)loop->shape[axis]);
@@ -57,7 +54,7 @@ static void pack(const nd_loop *loop, const nd_cuda_walk *walk, void *partials, 
 static nd_status launch(nd_device device, const nd_loop *loop, const nd_cuda_walk *walk,
                         void *partials) {
     word_list list;
-    pack(loop, walk, partials, &list);
+    pack(device, loop, walk, partials, &list);
     if (list.count > MAX_WORDS) {
         return nd_fail(ND_INVALID_ARGUMENT,
                        "%d arrays of shape %s have too many separate axes for one GPU kernel",
@@ -105,7 +102,7 @@ nd_status nd_cuda_run_loop(nd_device device, const nd_loop *loop) {
     void *partials = NULL;
     ND_TRY(nd_memory_allocate(device, bytes, &partials));
     nd_status status = launch(device, loop, &walk, partials);
-    if (status == ND_OK) {
+    if (status == ND_OK && !walk.folds_partials) {
         status = fold_partials(device, loop, &walk, partials);
     }
     nd_memory_free(device, bytes, partials);

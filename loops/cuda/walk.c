@@ -2,6 +2,7 @@
  * flight to fill the bus. */
 #include "loops/cuda/walk.h"
 
+#include "helpers/gpu.h"
 #include "helpers/shape.h"
 
 #include <stdlib.h>
@@ -16,6 +17,8 @@ enum {
     LARGE_LOOP = 1 << 25,
     SHORTEST_TILED_AXIS = 16,
     BLOCKS_PER_MULTIPROCESSOR = 8,
+    ROW_LANES = ND_LONGEST_ROW / 1024, /* a block has at most 1,024 threads */
+    MOST_PARTIALS = 16,                /* that one thread folds sooner than a new launch starts */
     FEWEST_ROUNDS = 4 /* of a reduction's loop, that make a thread worth its share of the folding */
 };
 
@@ -26,6 +29,7 @@ typedef struct survey {
     unsigned stored;
     int largest_element;
     int most_lanes;
+    int rows; /* the operand of ND_FOLD_ROW, or -1 */
 } survey;
 
 static bool has(unsigned operands, int operand) {
@@ -56,7 +60,7 @@ static int most_lanes(int cost) {
 }
 
 static survey take_survey(const nd_loop *loop) {
-    survey facts = {.points = 1, .largest_element = 1};
+    survey facts = {.points = 1, .largest_element = 1, .rows = -1};
     for (int axis = 0; axis < loop->rank; axis++) {
         facts.points *= loop->shape[axis];
     }
@@ -64,6 +68,7 @@ static survey take_survey(const nd_loop *loop) {
     for (int i = 0; i < loop->length; i++) {
         const nd_instruction *step = &loop->program[i];
         int width = (int)nd_dtype_size(step->dtype) / 4;
+        facts.rows = step->action == ND_FOLD_ROW ? step->detail : facts.rows;
         if (step->action == ND_LOAD || step->action == ND_STORE) {
             *(step->action == ND_LOAD ? &facts.loaded : &facts.stored) |= 1U << step->detail;
             size_t size = nd_dtype_size(loop->operands[step->detail].dtype);
@@ -98,15 +103,14 @@ static bool holds_vectors(const nd_loop *loop, const nd_operand *operand, int le
 }
 
 /* Shares `lanes` between vectors, where every operand allows them, and groups. */
-static void choose_lanes(const nd_loop *loop, const survey *facts, int lanes,
+static void choose_lanes(const nd_loop *loop, const survey *facts, int64_t lanes,
                          nd_cuda_walk_structure *structure) {
-    lanes = (int)nd_min(lanes, facts->most_lanes);
     int length = (int)nd_min(nd_min(VECTOR_BYTES / facts->largest_element, LONGEST_VECTOR), lanes);
     bool allowed =
         length > 1 && facts->points >= SMALL_LOOP && loop->shape[loop->rank - 1] % length == 0;
     unsigned repeated = 0;
     for (int i = 0; i < loop->operand_count && allowed; i++) {
-        if (has(facts->loaded & ~facts->stored, i) &&
+        if (has(facts->loaded | facts->stored, i) &&
             loop->operands[i].strides[loop->rank - 1] == 0) {
             repeated |= 1U << i;
         } else if (has(facts->loaded | facts->stored, i)) {
@@ -122,7 +126,8 @@ static void choose_map(const nd_loop *loop, const survey *facts, nd_cuda_walk *w
     nd_cuda_walk_structure *structure = &walk->structure;
     int lanes = facts->largest_element >= 4 ? 4 : 8;
     structure->kind = ND_CUDA_MAP;
-    choose_lanes(loop, facts, facts->points < SMALL_LOOP ? 1 : lanes, structure);
+    choose_lanes(loop, facts, facts->points < SMALL_LOOP ? 1 : nd_min(lanes, facts->most_lanes),
+                 structure);
     walk->grid.blocks[0] =
         nd_divide_up(facts->points, (int64_t)THREADS * structure->vector * structure->groups);
 }
@@ -178,8 +183,8 @@ static void choose_tiles(const nd_loop *loop, const survey *facts, int axis, nd_
                            nd_divide_up(columns, structure->side);
 }
 
-static void put_kept_axes_first(const nd_loop *loop, nd_cuda_walk *walk) {
-    const int64_t *strides = loop->operands[loop->program[loop->length - 1].detail].strides;
+/* `strides` are those of the totals. */
+static void put_kept_axes_first(const nd_loop *loop, const int64_t *strides, nd_cuda_walk *walk) {
     int position = 0;
     walk->kept_count = 1;
     for (int axis = 0; axis < loop->rank; axis++) {
@@ -195,19 +200,43 @@ static void put_kept_axes_first(const nd_loop *loop, nd_cuda_walk *walk) {
             walk->reduced_count *= loop->shape[axis];
         }
     }
-    walk->structure.kind =
-        strides[loop->rank - 1] == 0 ? ND_CUDA_INNER_REDUCTION : ND_CUDA_OUTER_REDUCTION;
+}
+
+static void choose_rows(const nd_loop *loop, const survey *facts, nd_cuda_walk *walk) {
+    nd_cuda_walk_structure *structure = &walk->structure;
+    structure->kind = ND_CUDA_ROWS;
+    put_kept_axes_first(loop, loop->operands[facts->rows].strides, walk);
+    int last = walk->axes[loop->rank - 1];
+    for (int i = 0; i < loop->operand_count; i++) {
+        structure->per_row |= (has(facts->stored, i) && loop->operands[i].strides[last] == 0) << i;
+    }
+    int64_t length = walk->reduced_count;
+    bool fills_the_bus =
+        facts->points >= LARGE_LOOP / WARP && length >= (int64_t)ROW_LANES * WARP / 4;
+    int64_t lanes =
+        fills_the_bus || length > (int64_t)THREADS * ROW_LANES / 4 ? ROW_LANES : ROW_LANES / 4;
+    structure->vector = 1;
+    if (last == loop->rank - 1) {
+        choose_lanes(loop, facts, lanes, structure);
+    }
+    structure->groups = (uint8_t)(lanes / structure->vector);
+    walk->team = power_of_two_above(nd_divide_up(length, lanes), ND_LONGEST_ROW);
+    structure->threads = (uint16_t)nd_max(THREADS, walk->team);
+    walk->grid.blocks[0] = nd_divide_up(walk->kept_count, structure->threads / walk->team);
 }
 
 static void choose_reduction(const nd_loop *loop, const survey *facts, int multiprocessors,
                              nd_cuda_walk *walk) {
     nd_cuda_walk_structure *structure = &walk->structure;
     structure->reducer = (uint8_t)loop->reducer;
-    put_kept_axes_first(loop, walk);
+    const int64_t *strides = loop->operands[loop->program[loop->length - 1].detail].strides;
+    put_kept_axes_first(loop, strides, walk);
+    bool inner = strides[loop->rank - 1] == 0;
+    structure->kind = inner ? ND_CUDA_INNER_REDUCTION : ND_CUDA_OUTER_REDUCTION;
     int lanes = facts->largest_element >= 4 ? 16 : 32;
-    choose_lanes(loop, facts, facts->points < SMALL_LOOP ? 4 : lanes, structure);
+    choose_lanes(loop, facts, nd_min(facts->points < SMALL_LOOP ? 4 : lanes, facts->most_lanes),
+                 structure);
 
-    bool inner = structure->kind == ND_CUDA_INNER_REDUCTION;
     int64_t teams = walk->kept_count / (inner ? 1 : structure->vector);
     int64_t rounds = nd_divide_up(walk->reduced_count,
                                   (int64_t)structure->groups * (inner ? structure->vector : 1));
@@ -224,6 +253,7 @@ static void choose_reduction(const nd_loop *loop, const survey *facts, int multi
     walk->grid.blocks[0] = nd_divide_up(teams, THREADS / team);
     int64_t rows = nd_min(full_grid / walk->grid.blocks[0], rounds / (team * FEWEST_ROUNDS));
     walk->grid.blocks[1] = nd_max(rows, 1);
+    walk->folds_partials = rows <= MOST_PARTIALS * team && walk->grid.blocks[0] <= ND_GPU_COUNTERS;
 }
 
 static void copy_program(const nd_loop *loop, nd_cuda_walk_structure *structure) {
@@ -251,6 +281,8 @@ void nd_cuda_walk_choose(const nd_loop *loop, int multiprocessors, nd_cuda_walk 
     int transposed_axis = find_transposed_axis(loop, &facts);
     if (nd_loop_reduces(loop)) {
         choose_reduction(loop, &facts, multiprocessors, walk);
+    } else if (facts.rows >= 0) {
+        choose_rows(loop, &facts, walk);
     } else if (transposed_axis >= 0) {
         choose_tiles(loop, &facts, transposed_axis, walk);
     } else {

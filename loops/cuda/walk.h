@@ -8,6 +8,7 @@
 typedef enum nd_cuda_walk_kind {
     ND_CUDA_MAP,
     ND_CUDA_TILES,
+    ND_CUDA_ROWS,
     ND_CUDA_INNER_REDUCTION, /* the fastest axis is reduced */
     ND_CUDA_OUTER_REDUCTION
 } nd_cuda_walk_kind;
@@ -18,6 +19,7 @@ typedef struct nd_cuda_walk_structure {
     uint16_t threads;
     uint16_t repeated;   /* operands, one bit each, that give a vector's lanes one element */
     uint16_t transposed; /* operands that pass through a tile */
+    uint16_t per_row;    /* operands that are stored once for each row */
     uint8_t kind;
     uint8_t wide; /* indices need 64 bits */
     uint8_t vector;
@@ -40,6 +42,7 @@ typedef struct nd_cuda_walk {
     int64_t kept_count;
     int64_t reduced_count;
     int64_t team;
+    bool folds_partials; /* its last block does, so that no second launch has to */
 } nd_cuda_walk;
 
 /* With `multiprocessors` 0, a reduction is never split. */

@@ -88,9 +88,9 @@ static nd_value measure_and_normalize(nd_call *c, normalization *n) {
     nd_value results[CUDNN_RESULTS];
     if (try_cudnn(c, n, &nd_cudnn_batch_norm, 1, ND_OPERANDS(n->input, n->scale, n->offset),
                   results)) {
-        double count = (double)nd_folded_count(n->input, n->batch);
+        nd_value padded = nd_div(c, nd_real(c, 1), nd_mul(c, results[2], results[2]));
         n->mean = results[1];
-        n->variance = nd_mul(c, results[2], nd_real(c, (count - 1) / count));
+        n->variance = nd_maximum(c, nd_sub(c, padded, nd_real(c, n->epsilon)), nd_real(c, 0));
         return results[0];
     }
     n->mean = nd_mean(c, n->input, n->batch);

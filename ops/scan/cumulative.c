@@ -61,7 +61,8 @@ ND_OP(cumprod, .summary = "Running products along the axes, or through the whole
 
 /* For each element, the sum over the totals that it is part of. */
 static nd_value sum_backwards(nd_call *c, nd_value lines, nd_scan_mode forward) {
-    return scan_lines(c, lines, (nd_scan_mode){ND_SUM, forward.exclusive, !forward.reverse});
+    return scan_lines(c, nd_widen(c, lines),
+                      (nd_scan_mode){ND_SUM, forward.exclusive, !forward.reverse});
 }
 
 static nd_value product_gradient(nd_call *c, nd_value x, nd_value gradient, nd_scan_mode mode) {

@@ -170,6 +170,30 @@ TEST_F(Nvrtc, CompilesEveryWalkOfAReduction) {
     EXPECT_TRUE(compile(reducing(ND_FLOAT32, ND_SUM, {1 << 17, 1 << 17}, {0, 1}, {0, 0})).wide);
 }
 
+TEST_F(Nvrtc, CompilesEveryFoldOfRows) {
+    int64_t length = 5;
+    for (nd_dtype dtype : computeTypes) {
+        LoopBuilder builder({100, length});
+        int data = builder.operand(dtype, {length, 1});
+        int rows = builder.operand(ND_INT64, {1, 0});
+        int value = builder.load(data);
+        for (nd_reducer reducer : reducers) {
+            value = builder.step(ND_FOLD_ROW, dtype, rows, {value, reducer});
+        }
+        builder.store(data, value);
+        builder.store(builder.operand(dtype, {1, 0}), value);
+        EXPECT_EQ(compile(builder).per_row, 1 << 2);
+        length = std::min<int64_t>(8 * length, ND_LONGEST_ROW);
+    }
+}
+
+TEST_F(Nvrtc, CompilesTheSplittingOfFactors) {
+    nd_cuda_kernel kernel = {"loops/cuda/split.cuh", "nd_split_matrix", {}};
+    nd_cuda_source source = {};
+    nd_cuda_write_kernel(&kernel, &source);
+    compile(source);
+}
+
 TEST_F(Nvrtc, CompilesMaximumPooling) {
     for (nd_dtype dtype : {ND_FLOAT16, ND_BFLOAT16, ND_FLOAT32, ND_FLOAT64}) {
         for (int vector : {1, 4}) {

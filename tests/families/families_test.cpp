@@ -96,7 +96,8 @@ Values scanned(const Values &x, const Shape &shape, bool product, bool exclusive
 TEST_P(Families, ScansMatchALoop) {
     const Shape shapes[] = {{1, 1, 1},     {3, 31, 1},    {5, 32, 1},      {7, 33, 1},
                             {2, 1025, 1},  {1, 70001, 1}, {1, 1100003, 1}, {5000, 40, 1},
-                            {2, 40001, 3}, {3, 300, 513}, {1, 3, 140001},  {2, 9001, 16}};
+                            {2, 40001, 3}, {3, 300, 513}, {1, 3, 140001},  {2, 9001, 16},
+                            {2, 257, 47},  {1, 700, 4100}};
     const nd_dtype dtypes[] = {ND_FLOAT32, ND_INT32, ND_FLOAT64, ND_INT64, ND_INT16};
     int round = 0;
     for (const Shape &shape : shapes) {
@@ -112,6 +113,20 @@ TEST_P(Families, ScansMatchALoop) {
             Array totals = nd::run(product ? "cumprod" : "cumsum",
                                    {.inputs = {input}, .integers = {mode / 2, mode % 2, 1}})[0];
             EXPECT_TRUE(holds(totals, scanned(x, shape, product, mode / 2, mode % 2)));
+        }
+    }
+}
+
+TEST_P(Families, ScansOfNarrowFloatsRoundEachTotalOnce) {
+    for (nd_dtype dtype : {ND_FLOAT16, ND_BFLOAT16}) {
+        for (const Shape &shape : {Shape{3, 5001, 1}, Shape{2, 1100, 40}, Shape{2, 900, 3}}) {
+            Values x = integers(shape[0] * shape[1] * shape[2], -1, 9);
+            bool reverse = dtype == ND_FLOAT16;
+            Array totals = nd::run(
+                "cumsum", {.inputs = {Array::of(dtype, shape, x)}, .integers = {0, reverse, 1}})[0];
+            EXPECT_TRUE(
+                holds(totals,
+                      Array::of(dtype, shape, scanned(x, shape, false, false, reverse)).values()));
         }
     }
 }
@@ -162,7 +177,8 @@ Sorted sorted(const Values &x, int64_t length, int64_t keep, bool descending, bo
 }
 
 TEST_P(Families, SortsMatchAStableSort) {
-    const Shape shapes[] = {{1, 1}, {70, 7}, {3, 64}, {3, 65}, {2, 512}, {5, 513}, {3, 2049}};
+    const Shape shapes[] = {{1, 1},   {70, 7},  {3, 64},   {3, 65},   {2, 129},
+                            {2, 512}, {5, 513}, {3, 2049}, {2, 8192}, {1, 8193}};
     for (int each = 0; each < ND_DTYPE_COUNT; each++) {
         auto dtype = nd_dtype(each);
         std::vector<Shape> chosen(std::begin(shapes), std::end(shapes));
