@@ -54,7 +54,8 @@ if(GTest_FOUND)
     add_executable(nd4c-tests EXCLUDE_FROM_ALL ${test_sources})
     # Tests compile several times faster unoptimised, and spend their time in the runtime.
     target_compile_options(nd4c-tests PRIVATE -O0 -Wno-missing-field-initializers)
-    set_source_files_properties(tests/planner_property_test.cpp PROPERTIES COMPILE_OPTIONS -O2)
+    set_source_files_properties(tests/planner_property_test.cpp tests/cuda/gpu_product_test.cpp
+                                PROPERTIES COMPILE_OPTIONS -O2)
     set_source_files_properties(tests/graph/samediff_test.cpp tests/memory/shortage_test.cpp
                                 PROPERTIES
                                 COMPILE_DEFINITIONS SAMPLES="${PROJECT_SOURCE_DIR}/tests/graph/")

@@ -51,7 +51,7 @@ static void read_past_copy(const nd_node_list *queue, nd_node *node, int operand
     if (original->storage == NULL || original->storage->pinned ||
         original->dtype != copy->operands[0].array.dtype || copy->device != node->device ||
         !nd_is_dense(original->rank, original->shape, original->strides) ||
-        nd_is_written_from(copy, original)) {
+        (original->storage->writers != 0 && nd_is_written_from(copy, original))) {
         return;
     }
     nd_correspondence pairs;

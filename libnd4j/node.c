@@ -147,9 +147,6 @@ bool nd_node_touches(const nd_node *node, int operand, const nd_array *view) {
 }
 
 bool nd_is_written_from(const nd_node *node, const nd_array *view) {
-    if (view->storage->writers == 0 && !view->storage->pinned) {
-        return false;
-    }
     for (; node != NULL; node = node->next) {
         for (int i = 0; i < node->output_count; i++) {
             if (nd_node_touches(node, i, view)) {

@@ -131,7 +131,7 @@ void nd_node_free(nd_node *node);
 /* Whether running the node may read or write any byte of `view` through one operand. */
 bool nd_node_touches(const nd_node *node, int operand, const nd_array *view);
 
-/* Whether the node, or any after it in its queue, writes to the view of a storage. */
+/* Whether the node, or any after it in its list, writes to the view. */
 bool nd_is_written_from(const nd_node *node, const nd_array *view);
 
 /* The storage's last writer among the `reach` nodes that end at `last`, if that is a copy into all

@@ -83,12 +83,13 @@ static bool has_equal_input(const nd_node_list *queue, const nd_node *first, con
 }
 
 /* Of the inputs that an equal node must share, the one that the fewest nodes use. NULL if all are
- * copies. */
+ * copies or zeros. */
 static const nd_storage *rarest_input(const nd_node_list *queue, const nd_node *node) {
     const nd_storage *rarest = NULL;
     for (int i = node->output_count; i < node->count; i++) {
         const nd_storage *storage = node->operands[i].array.storage;
         if ((rarest == NULL || storage->references < rarest->references) &&
+            (storage->writers != 0 || storage->current != 0) &&
             nd_find_copy_into(queue->last, MOST_PREPARATIONS, storage) == NULL) {
             rarest = storage;
         }

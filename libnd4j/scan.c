@@ -48,7 +48,8 @@ static walk choose_walk(nd_device device, const int64_t shape[3], bool in_order)
         }
     } else if (shape[2] == 1 && shape[1] >= WARP && !in_order) {
         chosen = (walk){&scan_warp_body, shape[0] * WARP, (int64_t)GPU_STEPS * WARP, true};
-    } else if (shape[2] >= WARP / 2 && shape[1] >= BLOCK / 4 && !in_order) {
+    } else if (shape[2] >= WARP / 2 && shape[2] <= INT32_MAX && shape[1] >= BLOCK / 4 &&
+               !in_order) {
         chosen =
             (walk){&scan_block_body, shape[0] * nd_divide_up(shape[2], WARP) * BLOCK, BLOCK, true};
     }

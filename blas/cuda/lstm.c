@@ -20,6 +20,7 @@ enum {
     GATES = 4,
     BIASES = 2,              /* cuDNN adds two, so its second stays zero */
     MOST_ELEMENTS = 1 << 28, /* cuDNN indexes its buffers, a few times the sums, with int */
+    LEAST_WORK = 1 << 23,    /* batch * units * units; below it, lstm_steps.c launches less */
     MOST_STEPS = 65535,
     MOST_PLANS = 256,
     ALIGNMENT = 256
@@ -196,6 +197,22 @@ static problem problem_of(const nd_launch *launch) {
                      .strict = launch->precision == ND_PRECISION_STRICT};
 }
 
+/* The persistent algorithms take all steps in one launch, and are faster within these limits. The
+ * static one needs the whole card to itself, and the one for few units is less exact than float32.
+ */
+static int fastest_algorithm(const nd_launch *launch) {
+    problem p = problem_of(launch);
+    int64_t state = (int64_t)p.batch * p.units;
+    if (p.dtype != ND_FLOAT32) {
+        return ND_CUDNN_RNN_ALGO_STANDARD;
+    }
+    if (p.batch <= 4 && state <= 2048 && !nd_gpu_describe(p.device)->shares_card) {
+        return ND_CUDNN_RNN_ALGO_PERSIST_STATIC;
+    }
+    return !p.strict && p.units <= 128 && state <= 32768 ? ND_CUDNN_RNN_ALGO_PERSIST_STATIC_SMALL_H
+                                                         : ND_CUDNN_RNN_ALGO_STANDARD;
+}
+
 static bool accepts(const nd_launch *launch) {
     nd_dtype dtype = launch->inputs[ND_LSTM_INPUT].dtype;
     if (launch->device == ND_CPU || nd_compute_type(dtype) != dtype ||
@@ -204,6 +221,10 @@ static bool accepts(const nd_launch *launch) {
         return false;
     }
     problem p = problem_of(launch);
+    if (fastest_algorithm(launch) == ND_CUDNN_RNN_ALGO_STANDARD &&
+        (int64_t)p.batch * p.units * p.units < LEAST_WORK) {
+        return false;
+    }
     nd_cache_entry *entry = NULL;
     if (nd_cache_acquire(&plans, &p, sizeof p, &entry) != ND_OK) {
         return false;
@@ -325,22 +346,6 @@ static nd_status run_with(const nd_launch *launch, int algorithm) {
     nd_status status = run_plan(launch, &p, nd_cache_object(entry));
     nd_cache_release(&plans, entry);
     return status;
-}
-
-/* The persistent algorithms take all steps in one launch, and are faster within these limits. The
- * static one needs the whole card to itself, and the one for few units is less exact than float32.
- */
-static int fastest_algorithm(const nd_launch *launch) {
-    problem p = problem_of(launch);
-    int64_t state = (int64_t)p.batch * p.units;
-    if (p.dtype != ND_FLOAT32) {
-        return ND_CUDNN_RNN_ALGO_STANDARD;
-    }
-    if (p.batch <= 4 && state <= 2048 && !nd_gpu_describe(p.device)->shares_card) {
-        return ND_CUDNN_RNN_ALGO_PERSIST_STATIC;
-    }
-    return !p.strict && p.units <= 128 && state <= 32768 ? ND_CUDNN_RNN_ALGO_PERSIST_STATIC_SMALL_H
-                                                         : ND_CUDNN_RNN_ALGO_STANDARD;
 }
 
 /* cuDNN may refuse a persistent algorithm only once it is called. */

@@ -13,9 +13,9 @@
 #include "loops/cuda/split.cuh"
 
 enum {
-    HOPPER = 9, /* most other GPUs are no quicker at TF32 than three times float32 */
-    LEAST_SIDE = 2048,
-    STRETCH = 2048, /* of the depth, that is split at once */
+    HOPPER = 9,        /* most other GPUs are no quicker at TF32 than three times float32 */
+    LEAST_SIDE = 4096, /* cuBLAS may split the depth of a smaller product, which is more exact */
+    STRETCH = 2048,    /* of the depth, that is split at once */
     SHORT_SLICE = 256,
     LONG_SLICE = 512,
     DEEP = 8192 /* from here on, a plain product's own error allows long slices */

@@ -18,9 +18,9 @@ template <class Fold, int count, int pitch>
 ND_INLINE auto nd_fold_lanes(const nd_points &points, const nd_lanes<typename Fold::value> &values,
                              int first) {
     if constexpr (count > 1) {
-        return Fold::fold(
-            nd_fold_lanes<Fold, count / 2, pitch>(points, values, first),
-            nd_fold_lanes<Fold, count / 2, pitch>(points, values, first + count / 2 * pitch));
+        return Fold::fold(nd_fold_lanes<Fold, count / 2, pitch>(points, values, first),
+                          nd_fold_lanes<Fold, count - count / 2, pitch>(points, values,
+                                                                        first + count / 2 * pitch));
     } else {
         auto value = points.live[first / ND_VECTOR] ? values.at[first] : Fold::identity();
         if constexpr (Fold::sums_floats) {

@@ -162,13 +162,33 @@ ND_INLINE void nd_store(const nd_points &points, const nd_lanes<Element> &elemen
     }
 }
 
+/* Where whole rows are gathered, a group's elements are often one vector. */
 template <int operand, class Element>
 ND_INLINE nd_lanes<Element> nd_fetch(const nd_points &points, const nd_lanes<int64_t> &distances) {
     nd_lanes<Element> elements = {};
 #pragma unroll
-    for (int lane = 0; lane < lane_count; lane++) {
-        if (points.live[lane / ND_VECTOR]) {
-            elements.at[lane] = nd_address<operand, Element>(points, lane)[distances.at[lane]];
+    for (int first = 0; first < lane_count; first += ND_VECTOR) {
+        const Element *address = nd_address<operand, Element>(points, first) + distances.at[first];
+        bool is_vector = ND_VECTOR > 1 && sizeof(nd_vector<Element>) <= 16 &&
+                         points.parameters.axes[ND_VECTOR_AXIS].strides[operand] == 1 &&
+                         (uint64_t)address % sizeof(nd_vector<Element>) == 0;
+#pragma unroll
+        for (int lane = first; lane < first + ND_VECTOR; lane++) {
+            is_vector &= distances.at[lane] == distances.at[first];
+        }
+        nd_vector<Element> vector = {};
+        if (points.live[first / ND_VECTOR] && is_vector) {
+            vector = *(const nd_vector<Element> *)address;
+        } else if (points.live[first / ND_VECTOR]) {
+#pragma unroll
+            for (int i = 0; i < ND_VECTOR; i++) {
+                vector.at[i] =
+                    nd_address<operand, Element>(points, first + i)[distances.at[first + i]];
+            }
+        }
+#pragma unroll
+        for (int i = 0; i < ND_VECTOR; i++) {
+            elements.at[first + i] = vector.at[i];
         }
     }
     return elements;

@@ -16,9 +16,10 @@ enum {
     SMALL_LOOP = 1 << 15, /* points, below which a launch costs more than the memory does */
     LARGE_LOOP = 1 << 25,
     SHORTEST_TILED_AXIS = 16,
-    BLOCKS_PER_MULTIPROCESSOR = 8,
-    ROW_LANES = ND_LONGEST_ROW / 1024, /* a block has at most 1,024 threads */
-    MOST_PARTIALS = 16,                /* that one thread folds sooner than a new launch starts */
+    BLOCKS_PER_MULTIPROCESSOR = 3,
+    FEW_LANES = 4,
+    MOST_ROW_LANES = 32,
+    MOST_PARTIALS = 16, /* that one thread folds sooner than a new launch starts */
     FEWEST_ROUNDS = 4 /* of a reduction's loop, that make a thread worth its share of the folding */
 };
 
@@ -27,7 +28,8 @@ typedef struct survey {
     int64_t points;
     unsigned loaded; /* operands, one bit each */
     unsigned stored;
-    int largest_element;
+    int largest_element; /* of those that vary along the last axis */
+    bool fetches;
     int most_lanes;
     int rows; /* the operand of ND_FOLD_ROW, or -1 */
 } survey;
@@ -68,10 +70,12 @@ static survey take_survey(const nd_loop *loop) {
     for (int i = 0; i < loop->length; i++) {
         const nd_instruction *step = &loop->program[i];
         int width = (int)nd_dtype_size(step->dtype) / 4;
+        facts.fetches |= step->action == ND_FETCH;
         facts.rows = step->action == ND_FOLD_ROW ? step->detail : facts.rows;
         if (step->action == ND_LOAD || step->action == ND_STORE) {
             *(step->action == ND_LOAD ? &facts.loaded : &facts.stored) |= 1U << step->detail;
-            size_t size = nd_dtype_size(loop->operands[step->detail].dtype);
+            const nd_operand *operand = &loop->operands[step->detail];
+            size_t size = operand->strides[loop->rank - 1] != 0 ? nd_dtype_size(operand->dtype) : 1;
             facts.largest_element = (int)nd_max(facts.largest_element, (int64_t)size);
             cost += 6 * width;
         } else {
@@ -125,6 +129,7 @@ static void choose_lanes(const nd_loop *loop, const survey *facts, int64_t lanes
 static void choose_map(const nd_loop *loop, const survey *facts, nd_cuda_walk *walk) {
     nd_cuda_walk_structure *structure = &walk->structure;
     int lanes = facts->largest_element >= 4 ? 4 : 8;
+    lanes *= facts->fetches ? 2 : 1; /* each waits for its index and then for its element */
     structure->kind = ND_CUDA_MAP;
     choose_lanes(loop, facts, facts->points < SMALL_LOOP ? 1 : nd_min(lanes, facts->most_lanes),
                  structure);
@@ -210,11 +215,14 @@ static void choose_rows(const nd_loop *loop, const survey *facts, nd_cuda_walk *
     for (int i = 0; i < loop->operand_count; i++) {
         structure->per_row |= (has(facts->stored, i) && loop->operands[i].strides[last] == 0) << i;
     }
+    /* Lanes go in steps of LONGEST_VECTOR, so that few kernels serve all lengths. */
     int64_t length = walk->reduced_count;
-    bool fills_the_bus =
-        facts->points >= LARGE_LOOP / WARP && length >= (int64_t)ROW_LANES * WARP / 4;
-    int64_t lanes =
-        fills_the_bus || length > (int64_t)THREADS * ROW_LANES / 4 ? ROW_LANES : ROW_LANES / 4;
+    int64_t lanes = FEW_LANES;
+    if (length > (int64_t)THREADS * FEW_LANES ||
+        (facts->points >= LARGE_LOOP / WARP && length >= (int64_t)WARP * FEW_LANES)) {
+        int64_t team = power_of_two_above(nd_divide_up(length, MOST_ROW_LANES), ND_LONGEST_ROW);
+        lanes = nd_divide_up(length, nd_max(team, WARP / 4) * LONGEST_VECTOR) * LONGEST_VECTOR;
+    }
     structure->vector = 1;
     if (last == loop->rank - 1) {
         choose_lanes(loop, facts, lanes, structure);

@@ -17,27 +17,6 @@
 
 #include <string.h>
 
-/* The inputs. */
-enum {
-    WEIGHTS,
-    GIVEN_OUTPUT,
-    GIVEN_CELL,
-    INPUT,
-    INPUT_WEIGHTS,
-    BIAS,
-    MASK,
-    SAVED_SUMS = INPUT,
-    SAVED_CELLS,
-    GRADIENTS
-};
-
-/* The outputs. Backward they are gradients, and the states have no time. */
-enum {
-    SUMS,
-    OUTPUTS,
-    CELLS
-};
-
 enum {
     MOST_ROWS = 8 * ND_STRIP_ROWS,
     LEAST_OWN_ROWS = 2 * ND_STRIP_ROWS /* with fewer, a thread would wait for the weights */
@@ -81,7 +60,7 @@ static int64_t packed_offset(const job *j, int64_t line, int64_t unit) {
 
 static void pack_parts(void *context, int64_t first, int64_t last) {
     const job *j = context;
-    const nd_tensor *weights = &j->launch->inputs[WEIGHTS];
+    const nd_tensor *weights = &j->launch->inputs[ND_PASS_WEIGHTS];
     nd_spacing spacing = {weights->strides[j->backward], weights->strides[!j->backward]};
     for (int64_t part = first; part < last; part++) {
         for (int64_t step = 0; step < j->units; step += j->panels->depth) {
@@ -113,8 +92,8 @@ static char *address_of(const job *j, const nd_tensor *tensor, int64_t time, int
 /* Forward, adds the outputs times each part's weights to that part of the sums. Backward, adds each
  * part of the sums' gradient times its transposed weights to the outputs' gradient. */
 static void multiply(const job *j, const tile *t, int64_t time) {
-    const nd_tensor *left = &j->launch->outputs[j->backward ? SUMS : OUTPUTS];
-    const nd_tensor *out = &j->launch->outputs[j->backward ? OUTPUTS : SUMS];
+    const nd_tensor *left = &j->launch->outputs[j->backward ? ND_PASS_SUMS : ND_PASS_OUTPUTS];
+    const nd_tensor *out = &j->launch->outputs[j->backward ? ND_PASS_OUTPUTS : ND_PASS_SUMS];
     int64_t lines = ND_LSTM_PARTS * j->units;
     nd_block_product block = {.rows = t->rows,
                               .columns = t->units,
@@ -152,15 +131,17 @@ static double mask_at(const job *j, int64_t time, int64_t row) {
     if (j->settings->mask == ND_LSTM_UNMASKED) {
         return 1;
     }
-    const nd_tensor *mask = &j->launch->inputs[MASK];
+    const nd_tensor *mask = &j->launch->inputs[ND_PASS_MASK];
     const void *value = address_of(j, mask, time, row, 0);
     return mask->dtype == ND_FLOAT32 ? *(const float *)value : *(const double *)value;
 }
 
 static nd_lstm_units units_of(const job *j, const tile *t, int64_t time, int64_t row) {
     const nd_launch *launch = j->launch;
-    const nd_tensor *sums = j->backward ? &launch->inputs[SAVED_SUMS] : &launch->outputs[SUMS];
-    const nd_tensor *cells = j->backward ? &launch->inputs[SAVED_CELLS] : &launch->outputs[CELLS];
+    const nd_tensor *sums =
+        j->backward ? &launch->inputs[ND_PASS_SAVED_SUMS] : &launch->outputs[ND_PASS_SUMS];
+    const nd_tensor *cells =
+        j->backward ? &launch->inputs[ND_PASS_SAVED_CELLS] : &launch->outputs[ND_PASS_CELLS];
     return (nd_lstm_units){.count = t->units,
                            .parts = j->parts,
                            .scale = mask_at(j, time, row),
@@ -174,18 +155,18 @@ static bool is_held(const job *j, const nd_lstm_units *units) {
 
 static void step_forward(const job *j, const tile *t, int64_t time) {
     const nd_tensor *out = j->launch->outputs;
-    const char *bias = address_of(j, &j->launch->inputs[BIAS], 0, 0, t->unit);
+    const char *bias = address_of(j, &j->launch->inputs[ND_PASS_BIAS], 0, 0, t->unit);
     size_t bytes = (size_t)t->units * (size_t)j->panels->size;
     multiply(j, t, time);
     for (int64_t row = t->row; row < t->row + t->rows; row++) {
-        prefetch(j, t, &out[OUTPUTS], time + 1, row);
-        prefetch(j, t, &out[CELLS], time + 1, row);
+        prefetch(j, t, &out[ND_PASS_OUTPUTS], time + 1, row);
+        prefetch(j, t, &out[ND_PASS_CELLS], time + 1, row);
         nd_lstm_units units = units_of(j, t, time, row);
-        char *output = address_of(j, &out[OUTPUTS], time + 1, row, t->unit);
-        char *cell = address_of(j, &out[CELLS], time + 1, row, t->unit);
+        char *output = address_of(j, &out[ND_PASS_OUTPUTS], time + 1, row, t->unit);
+        char *cell = address_of(j, &out[ND_PASS_CELLS], time + 1, row, t->unit);
         j->strips->forward(&units, bias, output, cell);
         if (is_held(j, &units)) {
-            memcpy(output, address_of(j, &out[OUTPUTS], time, row, t->unit), bytes);
+            memcpy(output, address_of(j, &out[ND_PASS_OUTPUTS], time, row, t->unit), bytes);
             memcpy(cell, units.cell_before, bytes);
         }
     }
@@ -208,19 +189,20 @@ static void step_backward(const job *j, const tile *t, int64_t time) {
         multiply(j, t, time + 1);
     }
     for (int64_t row = t->row; row < t->row + t->rows && time >= 0; row++) {
-        prefetch(j, t, &out[SUMS], time, row);
-        for (int input = SAVED_SUMS; input <= GRADIENTS; input++) {
+        prefetch(j, t, &out[ND_PASS_SUMS], time, row);
+        for (int input = ND_PASS_SAVED_SUMS; input <= ND_PASS_GRADIENTS; input++) {
             prefetch(j, t, &j->launch->inputs[input], time, row + 1);
         }
         nd_lstm_units units = units_of(j, t, time, row);
-        const char *given = address_of(j, &j->launch->inputs[GRADIENTS], time, row, t->unit);
-        char *output = address_of(j, &out[OUTPUTS], 0, row, t->unit);
-        char *sums = address_of(j, &out[SUMS], time, row, t->unit);
+        const char *given =
+            address_of(j, &j->launch->inputs[ND_PASS_GRADIENTS], time, row, t->unit);
+        char *output = address_of(j, &out[ND_PASS_OUTPUTS], 0, row, t->unit);
+        char *sums = address_of(j, &out[ND_PASS_SUMS], time, row, t->unit);
         if (is_held(j, &units)) {
             pass_held_step(j, t->units, given, output, sums);
         } else {
-            j->strips->backward(&units, given, output, address_of(j, &out[CELLS], 0, row, t->unit),
-                                sums);
+            j->strips->backward(&units, given, output,
+                                address_of(j, &out[ND_PASS_CELLS], 0, row, t->unit), sums);
         }
     }
 }
@@ -292,7 +274,7 @@ static void take_all_steps(job *j) {
 /* ---- The kernels ---- */
 
 static nd_status run_pass(const nd_launch *launch, bool backward) {
-    const nd_tensor *sums = &launch->outputs[SUMS];
+    const nd_tensor *sums = &launch->outputs[ND_PASS_SUMS];
     job j = {.launch = launch,
              .settings = launch->settings,
              .panels = nd_panels_of(sums->dtype),
@@ -305,11 +287,13 @@ static nd_status run_pass(const nd_launch *launch, bool backward) {
         j.parts[part] = j.settings->places[part] * j.units;
     }
     size_t state_bytes = (size_t)(j.batch * j.units * j.panels->size);
-    memcpy(launch->outputs[OUTPUTS].data, launch->inputs[GIVEN_OUTPUT].data, state_bytes);
-    memcpy(launch->outputs[CELLS].data, launch->inputs[GIVEN_CELL].data, state_bytes);
+    memcpy(launch->outputs[ND_PASS_OUTPUTS].data, launch->inputs[ND_PASS_GIVEN_OUTPUT].data,
+           state_bytes);
+    memcpy(launch->outputs[ND_PASS_CELLS].data, launch->inputs[ND_PASS_GIVEN_CELL].data,
+           state_bytes);
 
     nd_packer packer = {pack, &j, backward, (size_t)packed_offset(&j, sums->shape[2], 0)};
-    nd_packing *kept = nd_packing_acquire(&launch->inputs[WEIGHTS], &packer);
+    nd_packing *kept = nd_packing_acquire(&launch->inputs[ND_PASS_WEIGHTS], &packer);
     void *packed = nd_packing_data(kept);
     if (kept == NULL) {
         ND_TRY(nd_memory_allocate(ND_CPU, packer.bytes, &packed));
@@ -335,9 +319,9 @@ static nd_tensor as_rows(const nd_tensor *sequence, int64_t shape[2], int64_t st
 static nd_status run_forward(const nd_launch *launch) {
     int64_t shapes[2][2];
     int64_t strides[2][2];
-    const nd_tensor factors[] = {as_rows(&launch->inputs[INPUT], shapes[0], strides[0]),
-                                 launch->inputs[INPUT_WEIGHTS]};
-    const nd_tensor sums = as_rows(&launch->outputs[SUMS], shapes[1], strides[1]);
+    const nd_tensor factors[] = {as_rows(&launch->inputs[ND_PASS_INPUT], shapes[0], strides[0]),
+                                 launch->inputs[ND_PASS_INPUT_WEIGHTS]};
+    const nd_tensor sums = as_rows(&launch->outputs[ND_PASS_SUMS], shapes[1], strides[1]);
     ND_TRY(nd_cpu_product.run(&(nd_launch){.device = ND_CPU,
                                            .inputs = factors,
                                            .input_count = 2,
@@ -350,28 +334,28 @@ static nd_status run_backward(const nd_launch *launch) {
     return run_pass(launch, true);
 }
 
-/* Whether the operands fit, where the inputs in the set `strided` may lie in any way. */
-static bool accepts_with(const nd_launch *launch, unsigned strided) {
+bool nd_lstm_pass_fits(const nd_launch *launch, bool backward) {
     nd_dtype dtype = launch->outputs->dtype;
-    bool fits = launch->device == ND_CPU && (dtype == ND_FLOAT32 || dtype == ND_FLOAT64);
+    bool fits = dtype == ND_FLOAT32 || dtype == ND_FLOAT64;
     for (int index = 0; index < launch->input_count + launch->output_count && fits; index++) {
         const nd_tensor *t = index < launch->input_count
                                  ? &launch->inputs[index]
                                  : &launch->outputs[index - launch->input_count];
+        bool is_factor = index == ND_PASS_INPUT_WEIGHTS && !backward;
         fits = t->dtype == dtype &&
-               ((strided >> index & 1) != 0 || nd_has_order(t->rank, t->shape, t->strides, 'c'));
+               (is_factor
+                    ? t->shape[0] == 1 || t->strides[0] == 1 || t->strides[1] == 1
+                    : index == ND_PASS_WEIGHTS || nd_has_order(t->rank, t->shape, t->strides, 'c'));
     }
     return fits;
 }
 
 static bool accepts_forward(const nd_launch *launch) {
-    const nd_tensor *weights = &launch->inputs[INPUT_WEIGHTS];
-    return accepts_with(launch, 1U << WEIGHTS | 1U << INPUT_WEIGHTS) &&
-           (weights->shape[0] == 1 || weights->strides[0] == 1 || weights->strides[1] == 1);
+    return launch->device == ND_CPU && nd_lstm_pass_fits(launch, false);
 }
 
 static bool accepts_backward(const nd_launch *launch) {
-    return accepts_with(launch, 1U << WEIGHTS);
+    return launch->device == ND_CPU && nd_lstm_pass_fits(launch, true);
 }
 
 const nd_kernel nd_cpu_lstm = {.name = "lstm", .accepts = accepts_forward, .run = run_forward};

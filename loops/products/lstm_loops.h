@@ -4,6 +4,8 @@
 #define OF_TYPE(name) ND_PASTE(name##_, TYPE)
 #define REAL OF_TYPE(nd)
 
+#include "loops/bodies/lstm_unit.h"
+
 typedef struct OF_TYPE(step) {
     REAL parts[ND_LSTM_PARTS][ND_LSTM_MOST_UNITS];
     REAL cell[ND_LSTM_MOST_UNITS];
@@ -67,19 +69,17 @@ static void OF_TYPE(backward)(const nd_lstm_units *units, const void *given, voi
     REAL *to_candidate = (REAL *)sums_gradient + units->parts[ND_CANDIDATE];
 #pragma omp simd
     for (int at = 0; at < count; at++) {
-        REAL input = step.parts[ND_INPUT_GATE][at];
-        REAL forget = step.parts[ND_FORGET_GATE][at];
-        REAL gate = step.parts[ND_OUTPUT_GATE][at];
-        REAL candidate = step.parts[ND_CANDIDATE][at];
-        REAL squashed = step.squashed[at];
+        const REAL parts[] = {step.parts[0][at], step.parts[1][at], step.parts[2][at],
+                              step.parts[3][at]};
+        REAL sums[ND_LSTM_PARTS];
         REAL of_output = (((REAL *)output)[at] + ((const REAL *)given)[at]) * scale;
-        REAL of_cell = ((REAL *)cell)[at] * scale + of_output * gate * (1 - squashed * squashed);
-        to_input[at] = of_cell * candidate * (input * (1 - input));
-        to_forget[at] = of_cell * before[at] * (forget * (1 - forget));
-        to_output[at] = of_output * squashed * (gate * (1 - gate));
-        to_candidate[at] = of_cell * input * (1 - candidate * candidate);
+        ((REAL *)cell)[at] = OF_TYPE(nd_undo_lstm_unit)(
+            parts, before[at], step.squashed[at], of_output, ((REAL *)cell)[at] * scale, sums);
+        to_input[at] = sums[ND_INPUT_GATE];
+        to_forget[at] = sums[ND_FORGET_GATE];
+        to_output[at] = sums[ND_OUTPUT_GATE];
+        to_candidate[at] = sums[ND_CANDIDATE];
         ((REAL *)output)[at] = 0;
-        ((REAL *)cell)[at] = of_cell * forget;
     }
 }
 

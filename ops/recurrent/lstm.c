@@ -104,7 +104,7 @@ static void compose_steps(nd_call *c, const nd_lstm *lstm, nd_lstm_pass *pass) {
 void nd_step_through_lstm(nd_call *c, const nd_lstm *lstm, nd_lstm_pass *pass) {
     /* Padding may hold anything, and a NaN there would reach the weights' gradients. */
     pass->input = nd_dense(c, nd_if_active(c, pass->active, pass->input), NULL);
-    if (!nd_cpu_lstm_forward(c, lstm, pass)) {
+    if (!nd_own_lstm_forward(c, lstm, pass)) {
         compose_steps(c, lstm, pass);
     }
     pass->final_cell = nd_final_state(c, pass->cells);
@@ -204,7 +204,7 @@ nd_lstm_gradients nd_lstm_backward(nd_call *c, const nd_lstm *lstm, nd_lstm_pass
     }
     nd_value sums = nd_new_sequence(c, pass->sums, pass->sums->shape[2]);
     result.initial = final;
-    if (!nd_cpu_lstm_backward(c, lstm, pass, gradients, &result.initial, sums)) {
+    if (!nd_own_lstm_backward(c, lstm, pass, gradients, &result.initial, sums)) {
         result.initial = undo_steps(c, lstm, pass, gradients, final, sums);
     }
     result.input = nd_matmul(c, sums, nd_transpose(c, lstm->input_weights));

@@ -2,6 +2,7 @@
  * declines, nothing reads the copies, and so they are never made. */
 #include "ops/recurrent/lstm_kernels.h"
 
+#include "blas/cuda/lstm_steps.h"
 #include "blas/lstm.h"
 
 #include <string.h>
@@ -28,32 +29,35 @@ static nd_value bias_of(nd_call *c, const nd_lstm *lstm) {
                               : nd_full(c, nd_integer(c, 0), weights->dtype, 1, weights->shape + 1);
 }
 
-/* ---- The CPU ---- */
+/* ---- nd4c's own kernels ---- */
 
-static bool suits_cpu(const nd_call *c, const nd_lstm *lstm, const nd_lstm_pass *pass) {
-    return c->device == ND_CPU && is_usual(lstm) && pass->input->count > 0 &&
-           lstm->recurrent_weights->count > 0;
+static bool suits_own(const nd_lstm *lstm, const nd_lstm_pass *pass) {
+    return is_usual(lstm) && pass->input->count > 0 && lstm->recurrent_weights->count > 0;
 }
 
 /* `own` has the three inputs that differ between the kernels. */
-static bool try_on_cpu(nd_call *c, const nd_kernel *kernel, const nd_lstm *lstm,
-                       const nd_lstm_pass *pass, nd_lstm_state state, const nd_value *own,
-                       nd_operands outputs) {
+static bool try_own(nd_call *c, bool backward, const nd_lstm *lstm, const nd_lstm_pass *pass,
+                    nd_lstm_state state, const nd_value *own, nd_operands outputs) {
     nd_lstm_settings settings = {.mask = pass->active != NULL  ? ND_LSTM_HELD
                                          : pass->scale != NULL ? ND_LSTM_SCALED
                                                                : ND_LSTM_UNMASKED};
     memcpy(settings.places, lstm->places, sizeof settings.places);
     nd_value mask = pass->active != NULL ? pass->active : pass->scale;
-    nd_operands inputs =
-        ND_OPERANDS(lstm->recurrent_weights, nd_dense(c, state.output, NULL),
-                    nd_dense(c, state.cell, NULL), own[0], own[1], own[2],
-                    mask != NULL ? nd_dense(c, nd_cast(c, mask, pass->input->dtype), NULL) : NULL);
+    static const nd_kernel *const kernels[2][2] = {{&nd_cpu_lstm, &nd_cpu_lstm_gradient},
+                                                   {&nd_cuda_lstm, &nd_cuda_lstm_gradient}};
+    bool on_gpu = c->device != ND_CPU;
+    nd_value weights =
+        on_gpu ? nd_dense(c, lstm->recurrent_weights, (const int[]){!backward, backward})
+               : lstm->recurrent_weights;
+    nd_operands inputs = ND_OPERANDS(
+        weights, nd_dense(c, state.output, NULL), nd_dense(c, state.cell, NULL), own[0], own[1],
+        own[2], mask != NULL ? nd_dense(c, nd_cast(c, mask, pass->input->dtype), NULL) : NULL);
     inputs.count -= mask == NULL;
-    return nd_try_kernel(c, kernel, &settings, sizeof settings, inputs, outputs);
+    return nd_try_kernel(c, kernels[on_gpu][backward], &settings, sizeof settings, inputs, outputs);
 }
 
-bool nd_cpu_lstm_forward(nd_call *c, const nd_lstm *lstm, nd_lstm_pass *pass) {
-    if (!suits_cpu(c, lstm, pass)) {
+bool nd_own_lstm_forward(nd_call *c, const nd_lstm *lstm, nd_lstm_pass *pass) {
+    if (!suits_own(lstm, pass)) {
         return false;
     }
     nd_value input = pass->input;
@@ -61,20 +65,20 @@ bool nd_cpu_lstm_forward(nd_call *c, const nd_lstm *lstm, nd_lstm_pass *pass) {
     pass->outputs = nd_new_history(c, input, lstm->recurrent_weights->shape[0]);
     pass->cells = blank_like(c, pass->outputs);
     const nd_value own[] = {input, lstm->input_weights, nd_dense(c, bias_of(c, lstm), NULL)};
-    return try_on_cpu(c, &nd_cpu_lstm, lstm, pass, pass->initial, own,
-                      ND_OPERANDS(pass->sums, pass->outputs, pass->cells));
+    return try_own(c, false, lstm, pass, pass->initial, own,
+                   ND_OPERANDS(pass->sums, pass->outputs, pass->cells));
 }
 
-bool nd_cpu_lstm_backward(nd_call *c, const nd_lstm *lstm, const nd_lstm_pass *pass,
+bool nd_own_lstm_backward(nd_call *c, const nd_lstm *lstm, const nd_lstm_pass *pass,
                           nd_value gradients, nd_lstm_state *carried, nd_value sums) {
-    if (!suits_cpu(c, lstm, pass)) {
+    if (!suits_own(lstm, pass)) {
         return false;
     }
     const nd_value own[] = {nd_dense(c, pass->sums, NULL), nd_dense(c, pass->cells, NULL),
                             nd_dense(c, gradients, NULL)};
     nd_lstm_state initial = {blank_like(c, carried->output), blank_like(c, carried->cell)};
-    if (!try_on_cpu(c, &nd_cpu_lstm_gradient, lstm, pass, *carried, own,
-                    ND_OPERANDS(sums, initial.output, initial.cell))) {
+    if (!try_own(c, true, lstm, pass, *carried, own,
+                 ND_OPERANDS(sums, initial.output, initial.cell))) {
         return false;
     }
     *carried = initial;

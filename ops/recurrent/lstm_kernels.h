@@ -4,12 +4,12 @@
 
 #include "ops/recurrent/lstm.h"
 
-/* The CPU's own. It fills in the sums and both histories. */
-bool nd_cpu_lstm_forward(nd_call *c, const nd_lstm *lstm, nd_lstm_pass *pass);
+/* nd4c's own. It fills in the sums and both histories. */
+bool nd_own_lstm_forward(nd_call *c, const nd_lstm *lstm, nd_lstm_pass *pass);
 
 /* Fills `sums` with their gradient, and takes `carried` from the gradient for the final state to
  * that for the initial one. */
-bool nd_cpu_lstm_backward(nd_call *c, const nd_lstm *lstm, const nd_lstm_pass *pass,
+bool nd_own_lstm_backward(nd_call *c, const nd_lstm *lstm, const nd_lstm_pass *pass,
                           nd_value gradients, nd_lstm_state *carried, nd_value sums);
 
 /* cuDNN's. It fills in the outputs and the final cell. */

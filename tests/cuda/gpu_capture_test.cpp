@@ -86,6 +86,7 @@ TEST_F(GpuCapture, ConvolutionsReplay) {
 
 TEST_F(GpuCapture, AnLstmReplays) {
     expectReplays("dl4j_lstm_bp", lstmCall(8, 32));
+    expectReplays("dl4j_lstm_bp", lstmCall(40, 512));
 }
 
 TEST_F(GpuCapture, OtherThreadsWorkRunsAtOnce) {
@@ -131,7 +132,7 @@ TEST_F(GpuCapture, WorkThatRepeatsItsAddressesIsReplayed) {
 // An LSTM captures its own launches from its third run on.
 TEST_F(GpuCapture, AnLstmRepeatsItsBits) {
     for (int64_t batch : {1, 40}) {
-        for (int64_t units : {32, 300}) {
+        for (int64_t units : {32, 512}) {
             nd::Call calls[] = {lstmCall(batch, units), lstmCall(batch, units)};
             std::vector<double> first[2];
             for (int round = 0; round < 10; round++) {

@@ -128,7 +128,10 @@ TEST_F(GpuParts, AreFetchedAloneUntilTheWholeIsCheaper) {
         nd::check(nd_storage_read(array.get()->storage, 0, sizeof(float), &host));
         float &far = static_cast<float *>(host)[count - 1] = -1;
         for (int64_t part = 0; part < 64; part++) {
-            EXPECT_EQ(array.view({2}, {1}, part * 1001).values(), std::vector<double>(2, round));
+            float element = 0;
+            nd::check(
+                nd_array_read(array.view({}, {}, part * 1001).get(), &element, sizeof element));
+            EXPECT_EQ(element, round);
             EXPECT_TRUE(part > 0 || far == -1);
         }
         EXPECT_EQ(far, round);

@@ -258,10 +258,13 @@ class GpuOps : public OnGpu {
 
     // Both kinds of LSTM op, forward and backward.
     Arrays recur(nd_dtype dtype) {
-        int64_t steps = between(4, 12);
         auto batch = pick<int64_t>({1, 3, 32, 70});
+        return recur(dtype, batch, pick<int64_t>({1, 5, 32, 100, 256, 600}));
+    }
+
+    Arrays recur(nd_dtype dtype, int64_t batch, int64_t units) {
+        int64_t steps = between(4, 12);
         auto features = pick<int64_t>({1, 7, 64});
-        auto units = pick<int64_t>({1, 5, 32, 100, 256, 600});
         auto small = [&] { return uniform() / std::sqrt(double(units + features)); };
         Sizes state = {batch, units};
         Arrays inputs = {pickArray(dtype, {steps, batch, features}),
@@ -514,7 +517,7 @@ struct KernelNames : nd_observer {
     }
 };
 
-TEST_F(GpuOps, WholeLayersReachCudnnAndRepeatTheirBits) {
+TEST_F(GpuOps, WholeLayersReachTheirKernelsAndRepeatTheirBits) {
     check(nd_set_thread_device("cuda"));
     Array images = pickArray(ND_FLOAT32, {16, 30, 30, 64});
     Array vector = pickArray(ND_FLOAT32, {64});
@@ -528,15 +531,16 @@ TEST_F(GpuOps, WholeLayersReachCudnnAndRepeatTheirBits) {
         all.push_back(call(named("batchnorm_bp"), {images, all[1], all[2], vector, vector, all[0]},
                            {1, 1, 3}, nullptr, {1e-5}, measured)[0]);
         all.push_back(call(named("dot_product_attention"), {rows, rows, rows}, {1, 0})[0]);
-        std::ranges::copy(recur(ND_FLOAT32), std::back_inserter(all));
+        std::ranges::copy(recur(ND_FLOAT32, 32, 600), std::back_inserter(all));
+        std::ranges::copy(recur(ND_FLOAT32, 9, 30), std::back_inserter(all));
         std::vector<std::vector<double>> values;
         std::ranges::transform(all, std::back_inserter(values), read);
         return values;
     };
     KernelNames ran;
     EXPECT_TRUE(results() == results());
-    for (const char *name :
-         {"cudnn_batch_norm", "cudnn_batch_norm_gradient", "cudnn_attention", "cudnn_lstm"}) {
+    for (const char *name : {"cudnn_batch_norm", "cudnn_batch_norm_gradient", "cudnn_attention",
+                             "cudnn_lstm", "cuda_lstm", "cuda_lstm_gradient"}) {
         EXPECT_TRUE(ran.names.contains(name)) << name;
     }
 }

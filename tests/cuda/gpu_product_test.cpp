@@ -11,8 +11,9 @@ namespace {
 using nd::Array;
 using Element = std::function<float(int64_t line)>;
 
-constexpr int64_t rows = 2051;
-constexpr int64_t columns = 2048;
+constexpr int64_t DRAWN_LINES = 160;
+constexpr int64_t rows = 4099;
+constexpr int64_t columns = 4096;
 
 class GpuProducts : public OnGpu, public testing::WithParamInterface<int64_t> {
   protected:
@@ -31,8 +32,14 @@ class GpuProducts : public OnGpu, public testing::WithParamInterface<int64_t> {
     // [lines, depth], in either order.
     Array factor(int64_t lines, const Element &element) {
         std::vector<float> values(lines * depth);
-        for (size_t index = 0; index < values.size(); index++) {
-            values[index] = element(int64_t(index) / depth);
+        for (int64_t line = 0; line < lines; line++) {
+            auto first = values.begin() + line * depth;
+            if (line < DRAWN_LINES) {
+                std::generate_n(first, depth, [&] { return element(line); });
+            } else { // an earlier line, turned round
+                auto earlier = first - DRAWN_LINES * depth;
+                std::rotate_copy(earlier, earlier + between(1, depth - 1), earlier + depth, first);
+            }
         }
         Array array = Array::zeros(ND_FLOAT32, {lines, depth}, oneIn(2) ? 'c' : 'f');
         nd::check(nd_array_write(array.get(), values.data(), values.size() * sizeof(float)));
@@ -53,8 +60,8 @@ class GpuProducts : public OnGpu, public testing::WithParamInterface<int64_t> {
             double norm = 0;
             for (int64_t at = row * columns; at < (row + 1) * columns; at++) {
                 if (std::isfinite(exact[at])) {
-                    error += std::pow(product[at] - exact[at], 2);
-                    norm += std::pow(exact[at], 2);
+                    error += (product[at] - exact[at]) * (product[at] - exact[at]);
+                    norm += exact[at] * exact[at];
                 } else if (product[at] != exact[at] &&
                            !(std::isnan(product[at]) && std::isnan(exact[at]))) {
                     return INFINITY;
@@ -91,9 +98,8 @@ TEST_P(GpuProducts, OfOneSign) {
 }
 
 TEST_P(GpuProducts, OfWideRanges) {
-    expectNearlyAsExact(
-        [&](int64_t line) { return std::ldexp(uniform(-1), int(line % 160) - 126); },
-        [&](int64_t) { return std::ldexp(uniform(-1), int(between(40, 80))); });
+    expectNearlyAsExact([&](int64_t line) { return std::ldexp(uniform(-1), int(line) - 126); },
+                        [&](int64_t) { return std::ldexp(uniform(-1), int(between(40, 80))); });
 }
 
 TEST_P(GpuProducts, OfInfinitiesAndNans) {

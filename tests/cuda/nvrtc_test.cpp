@@ -8,6 +8,7 @@
 #include <string>
 
 extern "C" {
+#include "blas/cuda/lstm_steps.h"
 #include "helpers/cuda/nvrtc.h"
 #include "loops/body.h"
 #include "loops/cuda/walk.h"
@@ -62,6 +63,12 @@ void compile(const nd_cuda_source &source) {
             ADD_FAILURE() << "sm_" << capability << ": " << nd_last_error() << "\n" << source.text;
         }
     }
+}
+
+void compile(const nd_cuda_kernel &kernel) {
+    nd_cuda_source source = {};
+    nd_cuda_write_kernel(&kernel, &source);
+    compile(source);
 }
 
 // Also says how the loop is walked.
@@ -189,9 +196,13 @@ TEST_F(Nvrtc, CompilesEveryFoldOfRows) {
 
 TEST_F(Nvrtc, CompilesTheSplittingOfFactors) {
     nd_cuda_kernel kernel = {"loops/cuda/split.cuh", "nd_split_matrix", {}};
-    nd_cuda_source source = {};
-    nd_cuda_write_kernel(&kernel, &source);
-    compile(source);
+    compile(kernel);
+}
+
+TEST_F(Nvrtc, CompilesTheStepsOfAnLstm) {
+    for (nd_dtype dtype : {ND_FLOAT32, ND_FLOAT64}) {
+        compile(nd_cuda_lstm_step(dtype, false));
+    }
 }
 
 TEST_F(Nvrtc, CompilesMaximumPooling) {
@@ -203,9 +214,7 @@ TEST_F(Nvrtc, CompilesMaximumPooling) {
                                      {{"ND_TYPE", type.name},
                                       {"ND_ELEMENT", type.element},
                                       {"ND_VECTOR", nullptr, vector}}};
-            nd_cuda_source source = {};
-            nd_cuda_write_kernel(&kernel, &source);
-            compile(source);
+            compile(kernel);
         }
     }
 }
@@ -216,9 +225,7 @@ TEST_F(Nvrtc, CompilesEveryBodyInEveryType) {
         for (nd_dtype dtype : computeTypes) {
             if (body->file != nullptr && nd_dtype_in(dtype, body->types)) {
                 nd_cuda_kernel kernel = nd_body_for_cuda(body, dtype);
-                nd_cuda_source source = {};
-                nd_cuda_write_kernel(&kernel, &source);
-                compile(source);
+                compile(kernel);
             }
         }
     }

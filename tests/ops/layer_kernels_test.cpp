@@ -64,6 +64,7 @@ class Lstm : public testing::Test {
     void TearDown() override {
         nd_set_eager(nd::eager_by_default());
         nd_set_threads(threads);
+        nd_set_precision(precision);
         nd_set_thread_device(nullptr);
     }
 
@@ -102,10 +103,13 @@ class Lstm : public testing::Test {
     }
 
     const int threads = nd_get_threads();
+    const nd_precision precision = nd_get_precision();
     std::mt19937 random{1};
 };
 
 TEST_F(Lstm, TheKernelAgreesAtAnySize) {
+    nd_set_thread_device(nullptr); // a GPU, if there is one
+    nd_set_precision(ND_PRECISION_STRICT);
     char order = 'c';
     for (const nd::Shape &sizes : std::vector<nd::Shape>{{1, 1, 1, 1},
                                                          {7, 1, 33, 17},
