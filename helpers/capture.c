@@ -1,6 +1,7 @@
 /* Each device has a second stream that only ever captures, for one thread at a time. */
 #include "helpers/capture.h"
 
+#include "helpers/commands.h"
 #include "helpers/cuda/driver.h"
 #include "helpers/gpu.h"
 #include "helpers/memory.h"
@@ -52,8 +53,10 @@ nd_status nd_capture_begin(nd_device device) {
         return nd_fail(ND_INVALID_ARGUMENT, "the thread is already capturing a GPU's work");
     }
     ND_TRY(nd_gpu_use(device));
+    ND_TRY(nd_commands_suspend(device));
     nd_capture *capture = calloc(1, sizeof *capture);
     if (capture == NULL) {
+        nd_commands_resume(device);
         return fail_for_memory();
     }
     capture->device = device;
@@ -63,6 +66,7 @@ nd_status nd_capture_begin(nd_device device) {
         current = capture;
     } else {
         pthread_mutex_unlock(&in_use[device]);
+        nd_commands_resume(device);
         free(capture);
     }
     return status;
@@ -74,6 +78,7 @@ nd_status nd_capture_end(nd_status work, nd_capture **capture) {
     void *graph = NULL;
     int ended = nd_driver.cuStreamEndCapture(streams[made->device], &graph);
     pthread_mutex_unlock(&in_use[made->device]);
+    nd_commands_resume(made->device);
     nd_status status = work == ND_OK ? nd_driver_check(ended, "cuStreamEndCapture") : work;
     if (status == ND_OK) {
         status = made->lost_one
@@ -92,6 +97,7 @@ nd_status nd_capture_end(nd_status work, nd_capture **capture) {
 
 nd_status nd_capture_replay(nd_capture *capture) {
     ND_TRY(nd_gpu_use(capture->device));
+    ND_TRY(nd_commands_submit(capture->device));
     return ND_DRIVER(cuGraphLaunch, capture->executable, nd_gpu_stream(capture->device));
 }
 

@@ -5,6 +5,7 @@
 #include "helpers/gpu.h"
 
 #include "helpers/capture.h"
+#include "helpers/commands.h"
 #include "helpers/cuda/driver.h"
 #include "helpers/cuda/nvrtc.h"
 #include "helpers/cuda/once.h"
@@ -161,6 +162,7 @@ void *nd_gpu_counters(nd_device device) {
 
 nd_status nd_gpu_wait(nd_device device) {
     ND_TRY(nd_gpu_use(device));
+    ND_TRY(nd_commands_submit(device));
     return ND_DRIVER(cuStreamSynchronize, gpus[device].stream);
 }
 
@@ -176,21 +178,38 @@ void nd_gpu_free(nd_device device, void *block) {
     }
 }
 
-nd_status nd_gpu_zero(nd_device device, void *block, size_t bytes) {
+typedef struct filling {
+    void *target;
+    const void *source; /* NULL for zeros */
+    size_t bytes;
+} filling;
+
+static nd_status fill(nd_device device, const void *arguments) {
+    const filling *job = arguments;
     ND_TRY(nd_gpu_use(device));
-    return bytes == 0 ? ND_OK : ND_DRIVER(cuMemsetD8Async, block, 0, bytes, nd_gpu_stream(device));
+    void *stream = nd_gpu_stream(device);
+    return job->source == NULL
+               ? ND_DRIVER(cuMemsetD8Async, job->target, 0, job->bytes, stream)
+               : ND_DRIVER(cuMemcpyDtoDAsync_v2, job->target, job->source, job->bytes, stream);
 }
 
 nd_status nd_gpu_copy(nd_device device, void *target, const void *block, size_t bytes) {
     ND_TRY(nd_gpu_use(device));
-    return ND_DRIVER(cuMemcpyDtoDAsync_v2, target, block, bytes, nd_gpu_stream(device));
+    return bytes == 0
+               ? ND_OK
+               : nd_commands_issue(device, fill, &(filling){target, block, bytes}, sizeof(filling));
+}
+
+nd_status nd_gpu_zero(nd_device device, void *block, size_t bytes) {
+    return nd_gpu_copy(device, block, NULL, bytes);
 }
 
 static nd_status use_for_copying(nd_device device) {
     if (nd_capture_stream(device) != NULL) {
         return nd_fail(ND_UNAVAILABLE, "a copy between the host and a GPU cannot be captured");
     }
-    return nd_gpu_use(device);
+    ND_TRY(nd_gpu_use(device));
+    return nd_commands_submit(device);
 }
 
 static nd_status take_next_segment(gpu *self) {

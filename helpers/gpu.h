@@ -29,7 +29,8 @@ nd_status nd_gpu_count(int *count);
 nd_status nd_gpu_use(nd_device device);
 
 /* These three are for a device that nd_gpu_use() has opened. A thread that is capturing the
- * device's work (helpers/capture.h) is given the stream for that. */
+ * device's work (helpers/capture.h) is given the stream for that. The stream is for commands, and
+ * for those who have submitted or suspended them (helpers/commands.h). */
 const nd_gpu_properties *nd_gpu_describe(nd_device device);
 void *nd_gpu_stream(nd_device device);
 /* ND_GPU_COUNTERS of uint32_t in its memory, which each kernel finds and leaves at zero. */

@@ -13,10 +13,10 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
-#include <string.h>
 
 enum {
     JUNK = 0x7b,
@@ -228,6 +228,26 @@ static bool has_room(size_class *list) {
     return true;
 }
 
+/* The host takes the warmest block next. A GPU takes the lowest, so that work which repeats itself
+ * repeats its addresses, and can be replayed (helpers/commands.h). */
+static void add_block(size_class *list, void *block, bool in_order) {
+    int first = in_order ? 0 : list->count;
+    for (int end = list->count; first < end;) {
+        int middle = first + (end - first) / 2;
+        if ((uintptr_t)list->blocks[middle] > (uintptr_t)block) {
+            first = middle + 1;
+        } else {
+            end = middle;
+        }
+    }
+    if (first < list->count) {
+        memmove(list->blocks + first + 1, list->blocks + first,
+                (size_t)(list->count - first) * sizeof block);
+    }
+    list->blocks[first] = block;
+    list->count++;
+}
+
 void nd_memory_free(nd_device device, size_t bytes, void *block) {
     if (block == NULL ||
         (device != ND_CPU && nd_capture_stream(device) != NULL && nd_capture_take_back(block))) {
@@ -239,7 +259,7 @@ void nd_memory_free(nd_device device, size_t bytes, void *block) {
     to->in_use -= list->size;
     if (has_room(list)) {
         mark_used(device, block, 0, list->size);
-        list->blocks[list->count++] = block;
+        add_block(list, block, device != ND_CPU);
         to->kept += list->size;
         keep_at_most(device, nd_memory_limit(device) / (device == ND_CPU ? 16 : 2));
     } else {

@@ -2,6 +2,7 @@
  * and a queue outlives its threads, so nothing is lost or leaked when one exits. */
 #include "libnd4j/queue.h"
 
+#include "helpers/commands.h"
 #include "helpers/gpu.h"
 #include "helpers/memory.h"
 #include "helpers/settings.h"
@@ -50,10 +51,14 @@ static queue *own_queue(void) {
 
 static nd_status flush(queue *which, nd_demand demand) {
     pthread_mutex_lock(&which->lock);
+    unsigned gpus = which->nodes.first != NULL ? nd_chosen_gpus() : 0;
     nd_status status = nd_plan_and_run(&which->nodes, which->bit, demand);
     which->bytes = 0; /* what stays was recorded since, or ages out within a few flushes */
     which->full = false;
     pthread_mutex_unlock(&which->lock);
+    for (; gpus != 0; gpus &= gpus - 1) {
+        nd_commands_submit(__builtin_ctz(gpus)); /* a failure stays with the device */
+    }
     return status;
 }
 

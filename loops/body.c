@@ -94,7 +94,7 @@ static nd_status run(const nd_launch *launch) {
     }
     nd_cuda_kernel kernel = nd_body_for_cuda(job.body, (nd_dtype)job.dtype);
     nd_cuda_grid grid = {{nd_divide_up(job.count, threads_of(job.body))}, threads_of(job.body), 0};
-    return nd_cuda_launch(launch->device, &kernel, &grid, &parameters);
+    return nd_cuda_launch(launch->device, &kernel, &grid, ND_BYTES_OF(parameters));
 }
 
 const nd_kernel nd_body_kernel = {.name = "a body", .accepts = accepts, .run = run};

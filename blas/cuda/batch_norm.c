@@ -5,11 +5,15 @@
 #include "blas/cuda/batch_norm.h"
 
 #include "blas/cuda/cudnn.h"
+#include "helpers/cache.h"
+#include "helpers/commands.h"
 #include "helpers/memory.h"
 #include "helpers/shape.h"
 #include "helpers/status.h"
 
 #include <limits.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum {
     MODE = ND_CUDNN_BATCHNORM_SPATIAL_PERSISTENT,
@@ -17,21 +21,32 @@ enum {
     MOST_IMAGES = 65535,
     CHANNEL_STEP = 4,
     OUTPUTS = 3,
+    RANK = 4,
+    FORWARD_INPUTS = 3,
     MOST_OPERANDS = OUTPUTS + 5,
-    MOST_BLOCKS = MOST_OPERANDS + 1
+    MOST_PLANS = 256
 };
 
-typedef struct job {
-    const nd_launch *launch;
-    double epsilon;
-    void *handle;
+/* A cache's key, so it has no padding. */
+typedef struct problem {
+    nd_device device;
+    int backward;
+    int64_t shape[RANK];
+} problem;
+
+typedef struct plan {
     void *image; /* the two descriptors */
     void *vector;
+    size_t workspace_bytes;
+} plan;
+
+/* A command's arguments. */
+typedef struct order {
+    problem problem;
+    double epsilon;
     void *addresses[MOST_OPERANDS]; /* the outputs', and then the inputs' */
-    void *blocks[MOST_BLOCKS];
-    size_t sizes[MOST_BLOCKS];
-    int block_count;
-} job;
+    void *workspace;
+} order;
 
 static const float one = 1;
 static const float zero = 0;
@@ -47,8 +62,9 @@ static size_t bytes_of(const nd_tensor *operand) {
 static bool accepts(const nd_launch *launch) {
     const nd_tensor *image = launch->inputs;
     int64_t count = nd_image_count(image);
-    bool fits = launch->device != ND_CPU && image->shape[1] % CHANNEL_STEP == 0 &&
-                count > image->shape[1] && count <= INT_MAX && image->shape[0] <= MOST_IMAGES &&
+    bool fits = launch->device != ND_CPU && image->rank == RANK &&
+                image->shape[1] % CHANNEL_STEP == 0 && count > image->shape[1] &&
+                count <= INT_MAX && image->shape[0] <= MOST_IMAGES &&
                 *(const double *)launch->settings >= 0;
     for (int index = 0; index < OUTPUTS + launch->input_count; index++) {
         const nd_tensor *operand = operand_of(launch, index);
@@ -58,91 +74,124 @@ static bool accepts(const nd_launch *launch) {
     return fits && nd_cudnn_load() == ND_OK;
 }
 
-/* Gives memory that lasts as long as the job. */
-static nd_status borrow(job *j, size_t bytes, void **block) {
-    ND_TRY(nd_memory_allocate(j->launch->device, bytes, block));
-    j->blocks[j->block_count] = *block;
-    j->sizes[j->block_count++] = bytes;
-    return ND_OK;
+/* ---- Describing a problem ---- */
+
+static nd_status describe(const problem *p, void *handle, plan *made) {
+    const int64_t channels[RANK] = {1, p->shape[1], 1, 1};
+    const int *layout = nd_channels_last(RANK);
+    ND_TRY(nd_cudnn_describe_tensor(ND_FLOAT32, RANK, p->shape, layout, &made->image));
+    ND_TRY(nd_cudnn_describe_tensor(ND_FLOAT32, RANK, channels, layout, &made->vector));
+    void *image = made->image;
+    return p->backward
+               ? ND_CUDNN(cudnnGetBatchNormalizationBackwardExWorkspaceSize, handle, MODE, ALONE,
+                          image, NULL, image, NULL, image, made->vector, NULL,
+                          &made->workspace_bytes)
+               : ND_CUDNN(cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize, handle, MODE,
+                          ALONE, image, NULL, image, made->vector, NULL, &made->workspace_bytes);
 }
 
-static nd_status normalize(job *j) {
-    void *const *out = j->addresses;
-    void *const *in = j->addresses + OUTPUTS;
-    size_t bytes = 0;
-    void *workspace = NULL;
-    ND_TRY(ND_CUDNN(cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize, j->handle, MODE,
-                    ALONE, j->image, NULL, j->image, j->vector, NULL, &bytes));
-    ND_TRY(borrow(j, bytes, &workspace));
-    return ND_CUDNN(cudnnBatchNormalizationForwardTrainingEx, j->handle, MODE, ALONE, &one, &zero,
-                    j->image, in[0], NULL, NULL, j->image, out[0], j->vector, in[1], in[2], 1, NULL,
-                    NULL, j->epsilon, out[1], out[2], NULL, workspace, bytes, NULL, 0);
+static void destroy(void *object) {
+    plan *made = object;
+    nd_cudnn.cudnnDestroyTensorDescriptor(made->vector);
+    nd_cudnn.cudnnDestroyTensorDescriptor(made->image);
+    free(made);
 }
 
-static nd_status go_backward(job *j) {
-    void *const *out = j->addresses;
-    void *const *in = j->addresses + OUTPUTS;
-    size_t bytes = 0;
-    void *workspace = NULL;
-    ND_TRY(ND_CUDNN(cudnnGetBatchNormalizationBackwardExWorkspaceSize, j->handle, MODE, ALONE,
-                    j->image, NULL, j->image, NULL, j->image, j->vector, NULL, &bytes));
-    ND_TRY(borrow(j, bytes, &workspace));
-    return ND_CUDNN(cudnnBatchNormalizationBackwardEx, j->handle, MODE, ALONE, &one, &zero, &one,
-                    &zero, j->image, in[0], NULL, NULL, j->image, in[1], NULL, NULL, j->image,
-                    out[0], j->vector, in[2], NULL, out[1], out[2], j->epsilon, in[3], in[4], NULL,
-                    workspace, bytes, NULL, 0);
-}
-
-static nd_status stage_and_run(job *j, nd_status (*pass)(job *)) {
-    const nd_launch *launch = j->launch;
-    const int64_t shape[ND_MAX_IMAGE_RANK] = {1, launch->inputs->shape[1], 1, 1, 1};
-    int rank = launch->inputs->rank;
-    ND_TRY(nd_cudnn_describe_dense_image(launch->inputs, &j->image));
-    ND_TRY(nd_cudnn_describe_tensor(ND_FLOAT32, rank, shape, nd_channels_last(rank), &j->vector));
-    for (int index = 0; index < OUTPUTS + launch->input_count; index++) {
-        const nd_tensor *operand = operand_of(launch, index);
-        j->addresses[index] = operand->data;
-        if ((uintptr_t)operand->data % ND_CUDNN_ALIGNMENT != 0) {
-            ND_TRY(borrow(j, bytes_of(operand), &j->addresses[index]));
-        }
-        if (j->addresses[index] != operand->data && index >= OUTPUTS) {
-            ND_TRY(
-                nd_gpu_copy(launch->device, j->addresses[index], operand->data, bytes_of(operand)));
-        }
+static nd_status build(const void *key, size_t key_size, void **object) {
+    problem p;
+    memcpy(&p, key, key_size);
+    plan *made = calloc(1, sizeof *made);
+    if (made == NULL) {
+        return nd_fail(ND_OUT_OF_MEMORY, "no memory for a batch norm's plan");
     }
-    ND_TRY(pass(j));
-    for (int index = 0; index < OUTPUTS; index++) {
-        const nd_tensor *output = &launch->outputs[index];
-        if (j->addresses[index] != output->data) {
-            ND_TRY(
-                nd_gpu_copy(launch->device, output->data, j->addresses[index], bytes_of(output)));
-        }
+    void *handle = NULL;
+    nd_status status = nd_handle_acquire(&nd_cudnn_handles, p.device, &handle);
+    if (status == ND_OK) {
+        status = describe(&p, handle, made);
+        nd_handle_release(&nd_cudnn_handles, p.device);
     }
-    return ND_OK;
-}
-
-static nd_status run_pass(const nd_launch *launch, nd_status (*pass)(job *)) {
-    job j = {.launch = launch, .epsilon = *(const double *)launch->settings};
-    ND_TRY(nd_handle_acquire(&nd_cudnn_handles, launch->device, &j.handle));
-    nd_status status = stage_and_run(&j, pass);
-    nd_handle_release(&nd_cudnn_handles, launch->device);
-    for (int index = 0; index < j.block_count; index++) {
-        nd_memory_free(launch->device, j.sizes[index], j.blocks[index]);
+    if (status != ND_OK) {
+        destroy(made);
     }
-    nd_cudnn.cudnnDestroyTensorDescriptor(j.vector);
-    nd_cudnn.cudnnDestroyTensorDescriptor(j.image);
+    *object = status == ND_OK ? made : NULL;
     return status;
 }
 
-static nd_status run_forward(const nd_launch *launch) {
-    return run_pass(launch, normalize);
+static nd_cache plans = ND_CACHE(MOST_PLANS, build, destroy);
+
+/* ---- Running it ---- */
+
+static nd_status call_cudnn(const order *given, const plan *made, void *handle) {
+    void *const *out = given->addresses;
+    void *const *in = given->addresses + OUTPUTS;
+    void *image = made->image;
+    if (given->problem.backward) {
+        return ND_CUDNN(cudnnBatchNormalizationBackwardEx, handle, MODE, ALONE, &one, &zero, &one,
+                        &zero, image, in[0], NULL, NULL, image, in[1], NULL, NULL, image, out[0],
+                        made->vector, in[2], NULL, out[1], out[2], given->epsilon, in[3], in[4],
+                        NULL, given->workspace, made->workspace_bytes, NULL, 0);
+    }
+    return ND_CUDNN(cudnnBatchNormalizationForwardTrainingEx, handle, MODE, ALONE, &one, &zero,
+                    image, in[0], NULL, NULL, image, out[0], made->vector, in[1], in[2], 1, NULL,
+                    NULL, given->epsilon, out[1], out[2], NULL, given->workspace,
+                    made->workspace_bytes, NULL, 0);
 }
 
-static nd_status run_backward(const nd_launch *launch) {
-    return run_pass(launch, go_backward);
+static nd_status run_order(nd_device device, const void *arguments) {
+    const order *given = arguments;
+    nd_cache_entry *entry = NULL;
+    ND_TRY(nd_cache_acquire(&plans, &given->problem, sizeof given->problem, &entry));
+    void *handle = NULL;
+    nd_status status = nd_handle_acquire(&nd_cudnn_handles, device, &handle);
+    if (status == ND_OK) {
+        status = call_cudnn(given, nd_cache_object(entry), handle);
+        nd_handle_release(&nd_cudnn_handles, device);
+    }
+    nd_cache_release(&plans, entry);
+    return status;
 }
 
-const nd_kernel nd_cudnn_batch_norm = {
-    .name = "cudnn_batch_norm", .accepts = accepts, .run = run_forward};
+/* `stages` receives the copies that it makes. */
+static nd_status stage_and_run(const nd_launch *launch, order *given, void **stages) {
+    for (int index = 0; index < OUTPUTS + launch->input_count; index++) {
+        const nd_tensor *operand = operand_of(launch, index);
+        if ((uintptr_t)operand->data % ND_CUDNN_ALIGNMENT != 0) {
+            ND_TRY(nd_memory_allocate(launch->device, bytes_of(operand), &stages[index]));
+        }
+        if (stages[index] != NULL && index >= OUTPUTS) {
+            ND_TRY(nd_gpu_copy(launch->device, stages[index], operand->data, bytes_of(operand)));
+        }
+        given->addresses[index] = stages[index] != NULL ? stages[index] : operand->data;
+    }
+    ND_TRY(nd_commands_issue(launch->device, run_order, given, sizeof *given));
+    for (int index = 0; index < OUTPUTS; index++) {
+        const nd_tensor *output = &launch->outputs[index];
+        if (stages[index] != NULL) {
+            ND_TRY(nd_gpu_copy(launch->device, output->data, stages[index], bytes_of(output)));
+        }
+    }
+    return ND_OK;
+}
+
+static nd_status run(const nd_launch *launch) {
+    order given = {
+        .problem = {.device = launch->device, .backward = launch->input_count > FORWARD_INPUTS},
+        .epsilon = *(const double *)launch->settings};
+    memcpy(given.problem.shape, launch->inputs->shape, sizeof given.problem.shape);
+    nd_cache_entry *entry = NULL;
+    ND_TRY(nd_cache_acquire(&plans, &given.problem, sizeof given.problem, &entry));
+    size_t bytes = ((const plan *)nd_cache_object(entry))->workspace_bytes;
+    nd_cache_release(&plans, entry);
+    ND_TRY(nd_memory_allocate(launch->device, bytes, &given.workspace));
+    void *stages[MOST_OPERANDS] = {NULL};
+    nd_status status = stage_and_run(launch, &given, stages);
+    for (int index = 0; index < OUTPUTS + launch->input_count; index++) {
+        nd_memory_free(launch->device, bytes_of(operand_of(launch, index)), stages[index]);
+    }
+    nd_memory_free(launch->device, bytes, given.workspace);
+    return status;
+}
+
+const nd_kernel nd_cudnn_batch_norm = {.name = "cudnn_batch_norm", .accepts = accepts, .run = run};
 const nd_kernel nd_cudnn_batch_norm_gradient = {
-    .name = "cudnn_batch_norm_gradient", .accepts = accepts, .run = run_backward};
+    .name = "cudnn_batch_norm_gradient", .accepts = accepts, .run = run};

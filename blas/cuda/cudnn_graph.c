@@ -2,15 +2,18 @@
 #include "blas/cuda/cudnn_graph.h"
 
 #include "helpers/cache.h"
+#include "helpers/commands.h"
 #include "helpers/memory.h"
 #include "helpers/shape.h"
 #include "helpers/status.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     CANDIDATES = 64, /* engines to consider from each heuristic */
-    MAX_NOTES = 32
+    MAX_NOTES = 32,
+    MOST_PROBLEM_WORDS = 128
 };
 
 /* An engine may ask for this share of the GPU's memory as workspace. */
@@ -62,6 +65,7 @@ void *nd_cudnn_describe_operand(nd_cudnn_graph *graph, nd_cudnn_role role, nd_dt
     int type = nd_cudnn_type(dtype);
     bool is_virtual = role == ND_CUDNN_VIRTUAL;
     bool by_value = role == ND_CUDNN_BY_VALUE;
+    graph->reads_host |= by_value;
     int64_t number =
         is_virtual ? ND_CUDNN_MAX_TENSORS + 1 + graph->descriptor_count : ++graph->tensor_count;
     int64_t alignment = ND_CUDNN_ALIGNMENT;
@@ -192,24 +196,6 @@ static nd_status execute(const nd_cudnn_graph *graph, void *handle, void *const 
     return status;
 }
 
-static nd_status run_plan(const nd_cudnn_graph *graph, nd_device device, void *const *addresses) {
-    if (graph->plan == NULL) {
-        return nd_fail(ND_UNAVAILABLE, "cuDNN has no engine for these shapes and settings");
-    }
-    void *workspace = NULL;
-    if (graph->workspace_size > 0) {
-        ND_TRY(nd_memory_allocate(device, (size_t)graph->workspace_size, &workspace));
-    }
-    void *handle = NULL;
-    nd_status status = nd_handle_acquire(&nd_cudnn_handles, device, &handle);
-    if (status == ND_OK) {
-        status = execute(graph, handle, addresses, workspace);
-        nd_handle_release(&nd_cudnn_handles, device);
-    }
-    nd_memory_free(device, (size_t)graph->workspace_size, workspace);
-    return status;
-}
-
 static void destroy(void *object) {
     nd_cudnn_graph *graph = object;
     if (graph->plan != NULL) {
@@ -252,11 +238,55 @@ bool nd_cudnn_solves(const nd_cudnn_problem *problem, size_t size) {
     return planned;
 }
 
+/* A command's arguments. The problem follows them. */
+typedef struct order {
+    void *addresses[ND_CUDNN_MAX_TENSORS];
+    void *workspace;
+    size_t problem_size;
+} order;
+
+static nd_status run_order(nd_device device, const void *arguments) {
+    const order *given = arguments;
+    nd_cache_entry *entry = NULL;
+    ND_TRY(nd_cache_acquire(&plans, given + 1, given->problem_size, &entry));
+    void *handle = NULL;
+    nd_status status = nd_handle_acquire(&nd_cudnn_handles, device, &handle);
+    if (status == ND_OK) {
+        status = execute(nd_cache_object(entry), handle, given->addresses, given->workspace);
+        nd_handle_release(&nd_cudnn_handles, device);
+    }
+    nd_cache_release(&plans, entry);
+    return status;
+}
+
+static nd_status run_plan(const nd_cudnn_graph *graph, const nd_cudnn_problem *problem, size_t size,
+                          void *const *addresses) {
+    struct {
+        order head;
+        int64_t problem[MOST_PROBLEM_WORDS];
+    } given;
+    if (graph->plan == NULL || size > sizeof given.problem) {
+        return nd_fail(ND_UNAVAILABLE, "cuDNN has no engine for these shapes and settings");
+    }
+    nd_device device = (nd_device)problem->device;
+    given.head = (order){.problem_size = size};
+    memcpy(given.head.addresses, addresses, (size_t)graph->tensor_count * sizeof *addresses);
+    memcpy(given.problem, problem, size);
+    if (graph->workspace_size > 0) {
+        ND_TRY(nd_memory_allocate(device, (size_t)graph->workspace_size, &given.head.workspace));
+    }
+    nd_status status = graph->reads_host
+                           ? run_order(device, &given)
+                           : nd_commands_issue(device, run_order, &given, sizeof given.head + size);
+    nd_memory_free(device, (size_t)graph->workspace_size, given.head.workspace);
+    return status;
+}
+
 nd_status nd_cudnn_run(const nd_cudnn_problem *problem, size_t size, void *const *addresses) {
     nd_cache_entry *entry = NULL;
     ND_TRY(nd_cudnn_load());
     ND_TRY(nd_cache_acquire(&plans, problem, size, &entry));
-    nd_status status = run_plan(nd_cache_object(entry), (nd_device)problem->device, addresses);
+    nd_status status = run_plan(nd_cache_object(entry), problem, size, addresses);
     nd_cache_release(&plans, entry);
     return status;
 }

@@ -15,7 +15,8 @@ typedef struct nd_cudnn_graph {
     void *descriptors[ND_CUDNN_MAX_DESCRIPTORS];
     int descriptor_count;
     int tensor_count;
-    void *plan; /* NULL until an engine is found */
+    bool reads_host; /* it has a tensor by value, and so cannot be a command */
+    void *plan;      /* NULL until an engine is found */
     int64_t workspace_size;
 } nd_cudnn_graph;
 

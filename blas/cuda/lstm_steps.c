@@ -84,7 +84,7 @@ static nd_status take_step(const nd_launch *launch, bool backward, int64_t time,
                           nd_divide_up(step.batch, ND_LSTM_TILE_EXAMPLES)},
                          ND_LSTM_THREADS,
                          0};
-    return nd_cuda_launch(launch->device, &kernel, &grid, &step);
+    return nd_cuda_launch(launch->device, &kernel, &grid, ND_BYTES_OF(step));
 }
 
 static nd_status run_forward(const nd_launch *launch) {

@@ -3,6 +3,7 @@
 
 #include "blas/cuda/cublas.h"
 #include "blas/cuda/gemm.h"
+#include "helpers/commands.h"
 #include "helpers/dtype.h"
 #include "helpers/status.h"
 
@@ -25,25 +26,56 @@ static int compute_type(nd_dtype dtype, bool tf32) {
     return dtype == ND_FLOAT64 ? ND_CUBLAS_COMPUTE_64F : ND_CUBLAS_COMPUTE_32F;
 }
 
-nd_status nd_cublas_gemm(nd_device device, const nd_row_major *job, double alpha, double beta,
-                         bool tf32) {
-    /* Read by columns, each matrix is its transpose, so the factors change places. */
-    const nd_matrices *a = &job->right;
-    const nd_matrices *b = &job->left;
-    const nd_matrices *c = &job->product;
-    int type = element_type(job->dtype);
-    const nd_scalar scales[] = {nd_gpu_scale(job->dtype, alpha), nd_gpu_scale(job->dtype, beta)};
+/* A command's arguments, in cuBLAS's terms: a, b and c. */
+typedef struct order {
+    struct {
+        void *data;
+        int64_t operation;
+        int64_t leading;
+        int64_t batch_stride;
+    } matrices[3];
+    int64_t sizes[4]; /* m, n, k and the batch */
+    double alpha;
+    double beta;
+    nd_dtype dtype;
+    int compute;
+} order;
 
+static nd_status multiply(nd_device device, const void *arguments) {
+    const order *o = arguments;
+    int type = element_type(o->dtype);
+    nd_scalar alpha = nd_gpu_scale(o->dtype, o->alpha);
+    nd_scalar beta = nd_gpu_scale(o->dtype, o->beta);
     void *handle = NULL;
-    ND_TRY(nd_cublas_load());
     ND_TRY(nd_handle_acquire(&nd_cublas_handles, device, &handle));
+#define MATRIX(index) \
+    o->matrices[index].data, type, o->matrices[index].leading, o->matrices[index].batch_stride
     nd_status status = ND_CUBLAS(
-        cublasGemmStridedBatchedEx_64, handle, operation(a), operation(b), c->columns, c->rows,
-        a->rows, &scales[0], a->data, type, a->leading, a->batch_stride, b->data, type, b->leading,
-        b->batch_stride, &scales[1], c->data, type, c->leading, c->batch_stride, job->batch,
-        compute_type(job->dtype, tf32), ND_CUBLAS_GEMM_DEFAULT);
+        cublasGemmStridedBatchedEx_64, handle, (int)o->matrices[0].operation,
+        (int)o->matrices[1].operation, o->sizes[0], o->sizes[1], o->sizes[2], &alpha, MATRIX(0),
+        MATRIX(1), &beta, MATRIX(2), o->sizes[3], o->compute, ND_CUBLAS_GEMM_DEFAULT);
+#undef MATRIX
     nd_handle_release(&nd_cublas_handles, device);
     return status;
+}
+
+nd_status nd_cublas_gemm(nd_device device, const nd_row_major *job, double alpha, double beta,
+                         bool tf32) {
+    ND_TRY(nd_cublas_load());
+    order given = {.sizes = {job->product.columns, job->product.rows, job->right.rows, job->batch},
+                   .alpha = alpha,
+                   .beta = beta,
+                   .dtype = job->dtype,
+                   .compute = compute_type(job->dtype, tf32)};
+    /* Read by columns, each matrix is its transpose, so the factors change places. */
+    const nd_matrices *matrices[] = {&job->right, &job->left, &job->product};
+    for (int index = 0; index < 3; index++) {
+        given.matrices[index].data = matrices[index]->data;
+        given.matrices[index].operation = operation(matrices[index]);
+        given.matrices[index].leading = matrices[index]->leading;
+        given.matrices[index].batch_stride = matrices[index]->batch_stride;
+    }
+    return nd_commands_issue(device, multiply, &given, sizeof given);
 }
 
 static bool accepts(const nd_launch *launch) {

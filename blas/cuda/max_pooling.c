@@ -66,7 +66,7 @@ static nd_status start(nd_device device, const char *entry, const nd_tensor *cov
                               {"ND_ELEMENT", type->element, 0},
                               {"ND_VECTOR", NULL, vector}}};
     nd_cuda_grid grid = {.blocks = {nd_divide_up(job.threads, THREADS)}, .threads = THREADS};
-    return nd_cuda_launch(device, &kernel, &grid, &job);
+    return nd_cuda_launch(device, &kernel, &grid, ND_BYTES_OF(job));
 }
 
 static nd_status run(const nd_launch *launch) {

@@ -46,7 +46,7 @@ static nd_status split(nd_device device, const nd_matrices *matrix, bool by_colu
     job.tail = by_columns ? 2 : 1;
     nd_cuda_grid grid = {
         {nd_divide_up(job.lines, ND_SPLIT_SIDE), job.padded / ND_SPLIT_SIDE}, ND_SPLIT_THREADS, 0};
-    return nd_cuda_launch(device, &kernel, &grid, &job);
+    return nd_cuda_launch(device, &kernel, &grid, ND_BYTES_OF(job));
 }
 
 /* The product of a range of the parts' depth. */

@@ -1,5 +1,6 @@
 /* Runs a body with one thread for each index. */
 #include "loops/bodies/instances.h"
+#include "loops/cuda/bounds.cuh"
 
 struct nd_body_parameters {
     nd_body_frame frame;
@@ -13,14 +14,7 @@ struct nd_body_parameters {
 #define ND_SHARED_PARAMETER
 #endif
 
-/* While one large block waits at a barrier, another should have room to work. */
-#if ND_BODY_THREADS > 256
-#define ND_BOUNDS ND_BODY_THREADS, 2
-#else
-#define ND_BOUNDS ND_BODY_THREADS
-#endif
-
-extern "C" __global__ void __launch_bounds__(ND_BOUNDS)
+extern "C" __global__ void __launch_bounds__(ND_BODY_THREADS, ND_LEAST_BLOCKS(ND_BODY_THREADS))
     nd_body(const ND_SHARED_PARAMETER nd_body_parameters parameters) {
     int64_t index = (int64_t)blockIdx.x * ND_BODY_THREADS + threadIdx.x;
     if (index < parameters.frame.count) {

@@ -2,6 +2,7 @@
 #include "loops/cuda/launch.h"
 
 #include "helpers/cache.h"
+#include "helpers/commands.h"
 #include "helpers/cuda/driver.h"
 #include "helpers/dtype.h"
 #include "helpers/gpu.h"
@@ -74,37 +75,60 @@ static nd_status build(const void *key_bytes, size_t key_size, void **object) {
 
 static nd_cache kernels = ND_CACHE(2048, build, destroy);
 
-static nd_status launch(const loaded_kernel *kernel, const nd_cuda_grid *grid,
-                        const void *parameter) {
+/* A command's arguments. The kernel's key lies in `words`, and then its parameter. */
+typedef struct order {
+    nd_cuda_grid grid;
+    size_t key_size;
+    uint64_t words[(sizeof(kernel_key) + ND_MAX_PARAMETER_SIZE) / sizeof(uint64_t)];
+} order;
+
+static size_t words_in(size_t bytes) {
+    return (bytes + sizeof(uint64_t) - 1) / sizeof(uint64_t);
+}
+
+static nd_status launch(nd_device device, const void *arguments) {
+    const nd_cuda_grid *grid = arguments;
+    size_t key_size = *(const size_t *)((const char *)arguments + offsetof(order, key_size));
+    const uint64_t *words = (const uint64_t *)((const char *)arguments + offsetof(order, words));
+    ND_TRY(nd_gpu_use(device));
+    nd_cache_entry *entry = NULL;
+    ND_TRY(nd_cache_acquire(&kernels, words, key_size, &entry));
+    const loaded_kernel *kernel = nd_cache_object(entry);
+    void *parameters[] = {(void *)(words + words_in(key_size))};
+    nd_status status =
+        ND_DRIVER(cuLaunchKernel, kernel->function, (unsigned)nd_max(grid->blocks[0], 1),
+                  (unsigned)nd_max(grid->blocks[1], 1), 1, (unsigned)nd_max(grid->threads, 1), 1, 1,
+                  grid->shared_bytes, nd_gpu_stream(device), parameters, NULL);
+    nd_cache_release(&kernels, entry);
+    return status;
+}
+
+nd_status nd_cuda_launch_generated(nd_device device, nd_cuda_writer *write, nd_bytes structure,
+                                   const nd_cuda_grid *grid, nd_bytes parameter) {
+    if (structure.size > ND_MAX_STRUCTURE_SIZE || parameter.size > ND_MAX_PARAMETER_SIZE) {
+        return nd_fail(ND_INVALID_ARGUMENT,
+                       "a kernel's structure has %zu bytes and its parameter %zu, but the most are "
+                       "%d and %d",
+                       structure.size, parameter.size, ND_MAX_STRUCTURE_SIZE,
+                       ND_MAX_PARAMETER_SIZE);
+    }
     if (grid->blocks[0] > INT32_MAX || grid->blocks[1] > MOST_BLOCK_ROWS) {
         return nd_fail(ND_INVALID_ARGUMENT, "a grid of %s blocks is too large for a GPU",
                        nd_format_shape(2, grid->blocks).text);
     }
-    void *arguments[] = {(void *)parameter};
-    ND_TRY(nd_gpu_use(kernel->device));
-    return ND_DRIVER(cuLaunchKernel, kernel->function, (unsigned)nd_max(grid->blocks[0], 1),
-                     (unsigned)nd_max(grid->blocks[1], 1), 1, (unsigned)nd_max(grid->threads, 1), 1,
-                     1, grid->shared_bytes, nd_gpu_stream(kernel->device), arguments, NULL);
-}
-
-nd_status nd_cuda_launch_generated(nd_device device, nd_cuda_writer *write, const void *structure,
-                                   size_t structure_size, const nd_cuda_grid *grid,
-                                   const void *parameter) {
-    if (structure_size > ND_MAX_STRUCTURE_SIZE) {
-        return nd_fail(ND_INVALID_ARGUMENT,
-                       "a kernel's structure has %zu bytes, but the most is %d", structure_size,
-                       ND_MAX_STRUCTURE_SIZE);
-    }
     kernel_key key;
     key.write = write;
     key.device = device;
-    memcpy(key.structure, structure, structure_size);
-    nd_cache_entry *entry = NULL;
-    ND_TRY(
-        nd_cache_acquire(&kernels, &key, offsetof(kernel_key, structure) + structure_size, &entry));
-    nd_status status = launch(nd_cache_object(entry), grid, parameter);
-    nd_cache_release(&kernels, entry);
-    return status;
+    memcpy(key.structure, structure.first, structure.size);
+    order given;
+    given.grid = *grid;
+    given.key_size = offsetof(kernel_key, structure) + structure.size;
+    uint64_t *rest = given.words + words_in(given.key_size);
+    rest[-1] = 0;
+    memcpy(given.words, &key, given.key_size);
+    memcpy(rest, parameter.first, parameter.size);
+    return nd_commands_issue(device, launch, &given,
+                             (size_t)((char *)rest - (char *)&given) + parameter.size);
 }
 
 const char *nd_cuda_write_kernel(const void *structure, nd_cuda_source *source) {
@@ -123,7 +147,7 @@ const char *nd_cuda_write_kernel(const void *structure, nd_cuda_source *source) 
 }
 
 nd_status nd_cuda_launch(nd_device device, const nd_cuda_kernel *kernel, const nd_cuda_grid *grid,
-                         const void *parameter) {
-    return nd_cuda_launch_generated(device, nd_cuda_write_kernel, kernel, sizeof *kernel, grid,
+                         nd_bytes parameter) {
+    return nd_cuda_launch_generated(device, nd_cuda_write_kernel, ND_BYTES_OF(*kernel), grid,
                                     parameter);
 }

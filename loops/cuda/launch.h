@@ -1,5 +1,5 @@
 /* Compiles kernels on first use, keeps them, and launches them on a GPU's stream. A kernel takes
- * one parameter: a structure of plain bytes, by value, of at most 4 KiB. */
+ * one parameter: a structure of plain bytes, by value. */
 #ifndef ND_LOOPS_CUDA_LAUNCH_H
 #define ND_LOOPS_CUDA_LAUNCH_H
 
@@ -7,8 +7,16 @@
 
 enum {
     ND_MAX_DEFINES = 9,
-    ND_MAX_STRUCTURE_SIZE = 1024
+    ND_MAX_STRUCTURE_SIZE = 1024,
+    ND_MAX_PARAMETER_SIZE = 4096
 };
+
+typedef struct nd_bytes {
+    const void *first;
+    size_t size;
+} nd_bytes;
+
+#define ND_BYTES_OF(object) ((nd_bytes){&(object), sizeof(object)})
 
 /* A size of 0 counts as 1. */
 typedef struct nd_cuda_grid {
@@ -41,7 +49,7 @@ typedef struct nd_cuda_kernel {
 } nd_cuda_kernel;
 
 nd_status nd_cuda_launch(nd_device device, const nd_cuda_kernel *kernel, const nd_cuda_grid *grid,
-                         const void *parameter);
+                         nd_bytes parameter);
 
 /* Writes the source that `structure` stands for, and returns the name of its kernel. */
 typedef const char *nd_cuda_writer(const void *structure, nd_cuda_source *source);
@@ -51,8 +59,7 @@ const char *nd_cuda_write_kernel(const void *structure, nd_cuda_source *source);
 
 /* Launches a generated kernel. `structure` is plain bytes with zero padding, and `write` is called
  * only for one that is new. */
-nd_status nd_cuda_launch_generated(nd_device device, nd_cuda_writer *write, const void *structure,
-                                   size_t structure_size, const nd_cuda_grid *grid,
-                                   const void *parameter);
+nd_status nd_cuda_launch_generated(nd_device device, nd_cuda_writer *write, nd_bytes structure,
+                                   const nd_cuda_grid *grid, nd_bytes parameter);
 
 #endif

@@ -28,6 +28,7 @@ typedef struct nd_lstm_gpu_step {
     int batch;
     int units;
     nd_lstm_settings settings;
+    int unused; /* so that there is no padding */
 } nd_lstm_gpu_step;
 
 #ifdef __CUDACC_RTC__
@@ -37,79 +38,110 @@ typedef struct nd_lstm_gpu_step {
 #define REAL OF_TYPE(nd)
 #include "loops/bodies/lstm_unit.h"
 
+/* Gives each lane the warp's total of one of the sums. In each round a lane keeps half of those
+ * that are left, and gives its partner the other half. */
+template <int half> ND_INLINE REAL nd_deal_sums(REAL (&sums)[32]) {
+    bool upper = (threadIdx.x & half) != 0;
+#pragma unroll
+    for (int at = 0; at < half; at++) {
+        REAL low = sums[at];
+        REAL high = sums[at + half];
+        sums[at] = (upper ? high : low) + __shfl_xor_sync(~0U, upper ? low : high, half);
+    }
+    if constexpr (half > 1) {
+        return nd_deal_sums<half / 2>(sums);
+    } else {
+        return sums[0];
+    }
+}
+
+/* Loads the lane's next elements of each row. Rows past the last repeat it. */
+template <int rows, int rounds>
+ND_INLINE void nd_load_rows(const REAL *first, int64_t stride, int count, int left,
+                            REAL (&values)[rows][rounds]) {
+#pragma unroll
+    for (int row = 0; row < rows; row++) {
+        const REAL *elements = first + min(row, count - 1) * stride;
+#pragma unroll
+        for (int round = 0; round < rounds; round++) {
+            values[row][round] = 32 * round < left ? elements[32 * round] : 0;
+        }
+    }
+}
+
 /* Gives the lane's element of the tile, from rows that each have `depth` contiguous elements. */
 ND_INLINE REAL nd_multiply_tile(const REAL *left, int64_t left_stride, int examples,
                                 const REAL *right, int64_t right_stride, int units, int depth) {
-    int lane = threadIdx.x % 32;
+    constexpr int rounds = 32 / sizeof(REAL); /* whose loads are in flight together */
     REAL sums[32] = {};
-#pragma unroll 4
-    for (int step = lane; step < depth; step += 32) {
-        REAL weights[ND_LSTM_TILE_UNITS];
+#pragma unroll 1
+    for (int step = threadIdx.x % 32; step < depth; step += 32 * rounds) {
+        REAL values[ND_LSTM_TILE_EXAMPLES][rounds];
+        REAL weights[ND_LSTM_TILE_UNITS][rounds];
+        nd_load_rows(left + step, left_stride, examples, depth - step, values);
+        nd_load_rows(right + step, right_stride, units, depth - step, weights);
 #pragma unroll
-        for (int unit = 0; unit < ND_LSTM_TILE_UNITS; unit++) {
-            weights[unit] = right[min(unit, units - 1) * right_stride + step];
-        }
+        for (int round = 0; round < rounds; round++) {
 #pragma unroll
-        for (int at = 0; at < 32; at++) {
-            REAL value = left[min(at / ND_LSTM_TILE_UNITS, examples - 1) * left_stride + step];
-            sums[at] = fma(value, weights[at % ND_LSTM_TILE_UNITS], sums[at]);
-        }
-    }
-    /* Each round, a lane keeps half of its sums and gives its partner the other half. */
-#pragma unroll
-    for (int half = 16; half > 0; half /= 2) {
-#pragma unroll
-        for (int at = 0; at < half; at++) {
-            REAL given = lane & half ? sums[at] : sums[at + half];
-            sums[at] =
-                (lane & half ? sums[at + half] : sums[at]) + __shfl_xor_sync(~0U, given, half);
+            for (int at = 0; at < 32; at++) {
+                sums[at] = fma(values[at / ND_LSTM_TILE_UNITS][round],
+                               weights[at % ND_LSTM_TILE_UNITS][round], sums[at]);
+            }
         }
     }
-    return sums[0];
+    return nd_deal_sums<16>(sums);
 }
 
-/* What one thread of the first warp finishes. */
+/* The unit that a lane of the first warp finishes. Its operands are loaded ahead of the product. */
 struct nd_lstm_unit {
-    REAL products[ND_LSTM_PARTS];
-    int64_t in_sums[ND_LSTM_PARTS];
+    bool is_own;
+    int columns[ND_LSTM_PARTS];
+    int64_t in_sums; /* the start of its example's */
     int64_t in_state;
     REAL scale;
     bool held;
 };
 
-/* Says whether the thread has a unit to finish. */
+ND_INLINE nd_lstm_unit nd_find_unit(const nd_lstm_gpu_step &job) {
+    int example = blockIdx.y * ND_LSTM_TILE_EXAMPLES + threadIdx.x % 32 / ND_LSTM_TILE_UNITS;
+    int unit = blockIdx.x * ND_LSTM_TILE_UNITS + threadIdx.x % ND_LSTM_TILE_UNITS;
+    nd_lstm_unit own = {threadIdx.x < 32 && example < job.batch && unit < job.units};
+    example = min(example, job.batch - 1);
+    unit = min(unit, job.units - 1);
+#pragma unroll
+    for (int part = 0; part < ND_LSTM_PARTS; part++) {
+        own.columns[part] = job.settings.places[part] * job.units + unit;
+    }
+    own.in_sums = (int64_t)example * ND_LSTM_PARTS * job.units;
+    own.in_state = (int64_t)example * job.units + unit;
+    own.scale = job.mask != nullptr ? ((const REAL *)job.mask)[example] : 1;
+    own.held = job.settings.mask == ND_LSTM_HELD && own.scale == 0;
+    return own;
+}
+
+ND_INLINE REAL nd_operand_of(const nd_lstm_unit &own, const void *operand, int64_t place) {
+    return own.is_own && operand != nullptr ? ((const REAL *)operand)[place] : 0;
+}
+
+/* Gives each part's share of the recurrent product, for the lane's unit. */
 template <bool backward>
-ND_INLINE bool nd_share_product(const nd_lstm_gpu_step &job, nd_lstm_unit &own) {
+ND_INLINE void nd_share_product(const nd_lstm_gpu_step &job, REAL shares[ND_LSTM_PARTS]) {
     __shared__ REAL products[ND_LSTM_PARTS][32];
     int first_example = blockIdx.y * ND_LSTM_TILE_EXAMPLES;
     int first_unit = blockIdx.x * ND_LSTM_TILE_UNITS;
     int64_t quarter = (int64_t)(threadIdx.x / 32) * job.units;
     int64_t width = (int64_t)(backward ? ND_LSTM_PARTS : 1) * job.units;
+    const REAL *left = (const REAL *)job.factor + first_example * width + (backward ? quarter : 0);
+    const REAL *right = (const REAL *)job.weights + first_unit * job.leading +
+                        quarter * (backward ? 1 : job.leading);
     products[threadIdx.x / 32][threadIdx.x % 32] =
-        job.factor == nullptr
-            ? 0
-            : nd_multiply_tile((const REAL *)job.factor + first_example * width +
-                                   (backward ? quarter : 0),
-                               width, job.batch - first_example,
-                               (const REAL *)job.weights + first_unit * job.leading +
-                                   quarter * (backward ? 1 : job.leading),
-                               job.leading, job.units - first_unit, job.units);
+        nd_multiply_tile(left, width, job.batch - first_example, right, job.leading,
+                         job.units - first_unit, job.factor != nullptr ? job.units : 0);
     __syncthreads();
-    int64_t example = first_example + threadIdx.x / ND_LSTM_TILE_UNITS;
-    int unit = first_unit + threadIdx.x % ND_LSTM_TILE_UNITS;
-    if (threadIdx.x >= 32 || example >= job.batch || unit >= job.units) {
-        return false;
-    }
 #pragma unroll
     for (int part = 0; part < ND_LSTM_PARTS; part++) {
-        own.products[part] = products[job.settings.places[part]][threadIdx.x];
-        own.in_sums[part] =
-            (example * ND_LSTM_PARTS + job.settings.places[part]) * job.units + unit;
+        shares[part] = products[job.settings.places[part]][threadIdx.x % 32];
     }
-    own.in_state = example * job.units + unit;
-    own.scale = job.mask != nullptr ? ((const REAL *)job.mask)[example] : 1;
-    own.held = job.settings.mask == ND_LSTM_HELD && own.scale == 0;
-    return true;
 }
 
 /* Takes the sums through their activations, and gives the new cell. */
@@ -124,63 +156,65 @@ ND_INLINE REAL nd_open_parts(REAL parts[ND_LSTM_PARTS], REAL old_cell) {
 
 extern "C" __global__ void __launch_bounds__(ND_LSTM_THREADS)
     nd_lstm_forward(const nd_lstm_gpu_step job) {
-    nd_lstm_unit own;
-    if (!nd_share_product<false>(job, own)) {
+    nd_lstm_unit own = nd_find_unit(job);
+    REAL old_output = nd_operand_of(own, job.factor, own.in_state);
+    REAL old_cell = nd_operand_of(own, job.old_cell, own.in_state);
+    REAL parts[ND_LSTM_PARTS];
+    REAL bias[ND_LSTM_PARTS];
+#pragma unroll
+    for (int part = 0; part < ND_LSTM_PARTS; part++) {
+        parts[part] = nd_operand_of(own, job.sums, own.in_sums + own.columns[part]);
+        bias[part] = nd_operand_of(own, job.added, own.columns[part]);
+    }
+    REAL shares[ND_LSTM_PARTS];
+    nd_share_product<false>(job, shares);
+    if (!own.is_own) {
         return;
     }
-    REAL *sums = (REAL *)job.sums;
-    REAL parts[ND_LSTM_PARTS];
 #pragma unroll
     for (int part = 0; part < ND_LSTM_PARTS; part++) {
-        int column = job.settings.places[part] * job.units + blockIdx.x * ND_LSTM_TILE_UNITS +
-                     threadIdx.x % ND_LSTM_TILE_UNITS;
-        parts[part] =
-            sums[own.in_sums[part]] + own.products[part] + ((const REAL *)job.added)[column];
-    }
-    REAL old_cell = ((const REAL *)job.old_cell)[own.in_state];
-#pragma unroll
-    for (int part = 0; part < ND_LSTM_PARTS; part++) {
-        sums[own.in_sums[part]] = parts[part];
+        parts[part] = parts[part] + shares[part] + bias[part];
+        ((REAL *)job.sums)[own.in_sums + own.columns[part]] = parts[part];
     }
     REAL cell = nd_open_parts(parts, old_cell);
+    REAL output = parts[ND_OUTPUT_GATE] * OF_TYPE(nd_tanh)(cell);
     ((REAL *)job.cell)[own.in_state] = own.held ? old_cell : cell * own.scale;
-    ((REAL *)job.output)[own.in_state] =
-        own.held ? ((const REAL *)job.factor)[own.in_state]
-                 : parts[ND_OUTPUT_GATE] * OF_TYPE(nd_tanh)(cell) * own.scale;
+    ((REAL *)job.output)[own.in_state] = own.held ? old_output : output * own.scale;
 }
 
 /* A step that was held passes its gradients on, with those that were given to it. */
 extern "C" __global__ void __launch_bounds__(ND_LSTM_THREADS)
     nd_lstm_backward(const nd_lstm_gpu_step job) {
-    nd_lstm_unit own;
-    if (!nd_share_product<true>(job, own)) {
-        return;
-    }
-    REAL &output = ((REAL *)job.output)[own.in_state];
-    REAL &cell = ((REAL *)job.cell)[own.in_state];
-    REAL of_output =
-        output + ((own.products[0] + own.products[1]) + (own.products[2] + own.products[3]));
-    if (job.sums == nullptr) {
-        output = of_output;
-        return;
-    }
-    of_output += ((const REAL *)job.added)[own.in_state];
-    REAL sums[ND_LSTM_PARTS] = {};
-    if (!own.held) {
-        REAL parts[ND_LSTM_PARTS];
-#pragma unroll
-        for (int part = 0; part < ND_LSTM_PARTS; part++) {
-            parts[part] = ((const REAL *)job.saved_sums)[own.in_sums[part]];
-        }
-        REAL old_cell = ((const REAL *)job.old_cell)[own.in_state];
-        REAL squashed = OF_TYPE(nd_tanh)(nd_open_parts(parts, old_cell));
-        cell = OF_TYPE(nd_undo_lstm_unit)(parts, old_cell, squashed, of_output * own.scale,
-                                          cell * own.scale, sums);
-    }
-    output = own.held ? of_output : 0;
+    nd_lstm_unit own = nd_find_unit(job);
+    REAL of_output = nd_operand_of(own, job.output, own.in_state);
+    REAL of_cell = nd_operand_of(own, job.cell, own.in_state);
+    REAL given = nd_operand_of(own, job.added, own.in_state);
+    REAL old_cell = nd_operand_of(own, job.old_cell, own.in_state);
+    REAL parts[ND_LSTM_PARTS];
 #pragma unroll
     for (int part = 0; part < ND_LSTM_PARTS; part++) {
-        ((REAL *)job.sums)[own.in_sums[part]] = sums[part];
+        parts[part] = nd_operand_of(own, job.saved_sums, own.in_sums + own.columns[part]);
+    }
+    REAL shares[ND_LSTM_PARTS];
+    nd_share_product<true>(job, shares);
+    if (!own.is_own) {
+        return;
+    }
+    of_output += (shares[0] + shares[1]) + (shares[2] + shares[3]) + given;
+    REAL sums[ND_LSTM_PARTS] = {};
+    if (job.sums != nullptr && !own.held) {
+        REAL squashed = OF_TYPE(nd_tanh)(nd_open_parts(parts, old_cell));
+        of_cell = OF_TYPE(nd_undo_lstm_unit)(parts, old_cell, squashed, of_output * own.scale,
+                                             of_cell * own.scale, sums);
+        of_output = 0;
+    }
+    ((REAL *)job.output)[own.in_state] = of_output;
+    ((REAL *)job.cell)[own.in_state] = of_cell;
+#pragma unroll
+    for (int part = 0; part < ND_LSTM_PARTS; part++) {
+        if (job.sums != nullptr) {
+            ((REAL *)job.sums)[own.in_sums + own.columns[part]] = sums[part];
+        }
     }
 }
 #endif

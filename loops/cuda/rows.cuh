@@ -1,5 +1,6 @@
 /* Walks a program that folds rows on its way. The first ND_KEPT_RANK axes tell the rows apart. A
  * team of neighbouring threads holds a whole row in its lanes, so the row is read once. */
+#include "loops/cuda/bounds.cuh"
 #include "loops/cuda/folds.cuh"
 
 template <class Fold>
@@ -21,7 +22,9 @@ ND_INLINE void nd_store_for_row(const nd_points &points, const nd_lanes<Element>
 
 ND_INLINE void nd_program(const nd_points &points);
 
-extern "C" __global__ void __launch_bounds__(ND_THREADS) nd_rows(const nd_parameters parameters) {
+extern "C" __global__ void __launch_bounds__(ND_THREADS,
+                                             lane_count < 32 ? ND_LEAST_BLOCKS(ND_THREADS) : 0)
+    nd_rows(const nd_parameters parameters) {
     unsigned team = (unsigned)parameters.team; /* a power of two */
     unsigned shift = __ffs(team) - 1;
     nd_count row = (nd_count)blockIdx.x * (ND_THREADS >> shift) + (threadIdx.x >> shift);

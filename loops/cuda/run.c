@@ -5,7 +5,7 @@
 #include "loops/cuda/walk.h"
 
 enum {
-    MAX_WORDS = 4096 / 8
+    MAX_WORDS = ND_MAX_PARAMETER_SIZE / 8
 };
 
 /* The words of nd_parameters in points.cuh. The list has room for the largest loop. */
@@ -62,8 +62,9 @@ static nd_status launch(nd_device device, const nd_loop *loop, const nd_cuda_wal
     }
     size_t size =
         offsetof(nd_cuda_walk_structure, program) + (size_t)loop->length * sizeof *loop->program;
-    return nd_cuda_launch_generated(device, nd_cuda_walk_write, &walk->structure, size, &walk->grid,
-                                    list.words);
+    return nd_cuda_launch_generated(
+        device, nd_cuda_walk_write, (nd_bytes){&walk->structure, size}, &walk->grid,
+        (nd_bytes){list.words, (size_t)list.count * sizeof *list.words});
 }
 
 /* Reduces the partial results, which lie as [rows of blocks, kept axes...], into the output. A loop

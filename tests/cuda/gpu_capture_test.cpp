@@ -9,6 +9,7 @@
 
 extern "C" {
 #include "helpers/capture.h"
+#include "helpers/commands.h"
 #include "helpers/replays.h"
 }
 
@@ -126,6 +127,43 @@ TEST_F(GpuCapture, WorkThatRepeatsItsAddressesIsReplayed) {
     nd_replays_free(replays);
     for (void *block : blocks) {
         nd_gpu_free(firstGpu, block);
+    }
+}
+
+// Some rounds stray from the others half way, read a value there, or change a rate.
+TEST_F(GpuCapture, StepsThatRepeatAreReplayedToTheSameBits) {
+    nd::Array images = drawn({4, 12, 12, 8});
+    nd::Array filters = drawn({3, 3, 8, 8});
+    nd::Array vector = drawn({8});
+    auto step = [&](int kind) {
+        nd::Array x = images;
+        for (int layer = 0; layer < 9; layer++) {
+            x = nd::run("conv2d", {{x, filters, vector}, {}, {3, 3, 1, 1, 0, 0, 1, 1, 1, 1}})[0];
+            x = nd::run("batchnorm_training", {{x, vector, vector}, {}, {3}, {1e-5}})[0];
+            x = nd::run("matmul", {{x, filters.view({8, 8}, {8, 1})}})[0];
+            x = nd::run(kind == 1 && layer == 4 ? "tanh" : "softmax", {{x}})[0];
+            if (kind == 2 && layer == 6) {
+                EXPECT_FALSE(x.bytes().empty());
+            }
+        }
+        return nd::run("multiply", {{x, nd::Array::of(ND_FLOAT32, {}, {double(kind + 1)})}})[0]
+            .bytes();
+    };
+    const std::vector<unsigned char> expected[] = {step(0), step(1), step(2)};
+    int64_t before = nd_commands_replayed(firstGpu);
+    for (int round = 0; round < 60; round++) {
+        int kind = round % 20 < 17 ? 0 : round % 20 % 3;
+        EXPECT_TRUE(step(kind) == expected[kind]) << "round " << round;
+    }
+    EXPECT_GT(nd_commands_replayed(firstGpu) - before, 30);
+    std::vector<std::jthread> threads;
+    for (int thread = 0; thread < 4; thread++) {
+        threads.emplace_back([&] {
+            nd::check(nd_set_thread_device("cuda"));
+            for (int round = 0; round < 30; round++) {
+                EXPECT_TRUE(step(0) == expected[0]);
+            }
+        });
     }
 }
 
