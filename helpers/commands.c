@@ -45,17 +45,17 @@ typedef struct history {
 
 typedef struct stream {
     pthread_mutex_t lock;
+    history *past; /* NULL until it is needed */
+    run *current;  /* which is being recorded or followed */
+    size_t offset; /* the bytes of its commands that have come */
+    int position;  /* and their number */
+    bool recording;
+    bool broken;
     nd_device device;
     int suspensions;
-    bool broken;
-    run *current; /* which is being recorded or followed */
-    bool recording;
-    int position; /* the commands of it that have come, and their bytes */
-    size_t offset;
     int64_t clock;
     int64_t captures;
     int64_t replays;
-    history *past; /* NULL until it is needed */
 } stream;
 
 static stream streams[ND_MAX_DEVICES];

@@ -156,9 +156,9 @@ TEST_F(GpuCapture, StepsThatRepeatAreReplayedToTheSameBits) {
         EXPECT_TRUE(step(kind) == expected[kind]) << "round " << round;
     }
     EXPECT_GT(nd_commands_replayed(firstGpu) - before, 30);
-    std::vector<std::jthread> threads;
-    for (int thread = 0; thread < 4; thread++) {
-        threads.emplace_back([&] {
+    std::jthread threads[4];
+    for (std::jthread &thread : threads) {
+        thread = std::jthread([&] {
             nd::check(nd_set_thread_device("cuda"));
             for (int round = 0; round < 30; round++) {
                 EXPECT_TRUE(step(0) == expected[0]);
