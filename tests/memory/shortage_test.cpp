@@ -119,6 +119,7 @@ TEST(Shortage, StrikesARunThatMakesItsPlanAndOneThatHasIt) {
 }
 
 TEST(Shortage, ASteadyRunTakesOnlyItsResultFromTheHeap) {
+    nd::check(nd_set_thread_device("cpu")); // on a GPU, a storage also lists its copies
     const Graph graph;
     graph.inputs({"x0"});
     for (int layer = 0; layer < 20; layer++) {
@@ -139,6 +140,7 @@ TEST(Shortage, ASteadyRunTakesOnlyItsResultFromTheHeap) {
         taken = nd::heap_allocations() - before;
     }
     EXPECT_EQ(taken, 3) << "the list, and the result's handle and storage";
+    nd_set_thread_device(nullptr);
 }
 
 TEST(Shortage, StrikesSmallCallsBeforeAndAfterTheyHavePlans) {
