@@ -28,6 +28,7 @@ ND4C = "nd4c"
 C_API = "C API"
 STOCK = "stock"
 PYTORCH = "PyTorch"
+COMPILED = "torch.compile"
 
 COMPILER_PATIENCE_SECONDS = 0.25
 

@@ -3,7 +3,7 @@
 import argparse
 
 from comparison import Comparison, Schedule, Workload
-from contenders import java_contenders, torch_contenders
+from contenders import COMPILED, PYTORCH, Contender, java_contenders, torch_contenders
 from report import parse_options, publish_timings
 from tables import conclude
 
@@ -29,6 +29,8 @@ def compare(options: argparse.Namespace) -> Comparison:
     """The first step's results must be stock's. PyTorch has other weights."""
     contenders = java_contenders("bench.ModelContender", options)
     contenders += torch_contenders("models_torch.py", options)
+    if options.compiled and contenders[-1].name == PYTORCH:
+        contenders.append(Contender(COMPILED, [*contenders[-1].command, "compiled"]))
     schedule = Schedule(
         options.warm_up, options.rounds, ROUND_SECONDS, ENOUGH_SECONDS, options.busy
     )

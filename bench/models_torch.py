@@ -1,8 +1,10 @@
-"""Answers the requests of models.py with eager PyTorch, on the device that is its argument.
+"""Answers the requests of models.py with PyTorch, on the device that is its first argument.
 
+With a second argument, each network goes through torch.compile. Its optimiser does not.
 The networks have the layers and optimisers of bench.Networks, LeNet and bench.TransformerBlock.
 """
 
+import sys
 from collections.abc import Callable
 
 import torch
@@ -81,6 +83,9 @@ def prepare(request: str, device: str) -> Callable[[], float]:
     create, shape = NETWORKS[name]
     torch.manual_seed(123)
     network = create().to(device).train(mode == "train")
+    if sys.argv[2:]:
+        torch.compiler.reset()
+        network = torch.compile(network)
     x = torch.rand(int(batch), *shape, device=device)
     classifies = create is not transformer
 

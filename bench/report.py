@@ -25,6 +25,7 @@ def parse_options(command: str, description: str) -> argparse.Namespace:
         default=command == "all",
         help="on the CPU, also time nd4c beside a busy process",
     )
+    parser.add_argument("--compiled", action="store_true", help="also time models by torch.compile")
     parser.add_argument("--page", type=Path, help="a copy of docs/performance.md to fill in")
     options = parser.parse_args()
     if options.rounds < 1:

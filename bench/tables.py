@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from comparison import Comparison, Timing
-from contenders import C_API, ND4C, PYTORCH, STOCK
+from contenders import C_API, COMPILED, ND4C, PYTORCH, STOCK
 
 MICROSECONDS = {"µs": 1, "ms": 1e3}
 RIVALS = (STOCK, PYTORCH)
@@ -60,7 +60,7 @@ def timing_table(
     for timing in sorted(timings, key=least_gain):
         ours = timing.microseconds[ND4C]
         row = {"case": timing.workload.name}
-        for name in (ND4C, C_API, *RIVALS):
+        for name in (ND4C, C_API, *RIVALS, COMPILED):
             row[f"{name} {unit}"] = figure(timing.microseconds.get(name), MICROSECONDS[unit])
         row |= {f"over {rival}": figure(timing.gain(rival)) for rival in RIVALS}
         row["of limit"] = f"{timing.limit / ours:.0%}" if timing.limit else ""
