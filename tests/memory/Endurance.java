@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.concurrent.FutureTask;
+import java.util.function.IntFunction;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.conf.layers.ConvolutionLayer;
@@ -54,7 +55,10 @@ public final class Endurance {
                 dropArrays(count);
                 break;
             case "arrays":
-                keepSmallArrays(count);
+                keepSmallArrays(count, index -> smallZeros().putScalar(0, index));
+                break;
+            case "results":
+                keepSmallArrays(count, smallZeros()::add);
                 break;
             case "exit":
                 exitWhileBusy(count);
@@ -161,11 +165,15 @@ public final class Endurance {
         System.out.println("dropped");
     }
 
-    private static void keepSmallArrays(int count) throws IOException {
+    private static INDArray smallZeros() {
+        return Nd4j.create(DataType.FLOAT, 16);
+    }
+
+    private static void keepSmallArrays(int count, IntFunction<INDArray> maker) throws IOException {
         double before = status("VmRSS");
         long start = System.nanoTime();
         INDArray[] kept = new INDArray[count];
-        Arrays.setAll(kept, index -> Nd4j.create(DataType.FLOAT, 16).putScalar(0, index));
+        Arrays.setAll(kept, maker);
         System.out.printf(Locale.ROOT, "%.2f s, from %.0f MB to %.0f MB%n",
                 (System.nanoTime() - start) / 1e9, before, status("VmHWM"));
         for (int index = 0; index < count; index++) {

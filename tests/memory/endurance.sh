@@ -24,7 +24,11 @@ expect 0 'System.gc.*round 2.round 3.round 4$' endure -Xlog:gc "${steady[@]}" En
 LD_PRELOAD=$build/lib/libmock-small-machine.so \
     expect 0 'dropped$' endure "${steady[@]}" Endurance garbage 60
 expect 0 'leaving$' endure -Xcheck:jni "${steady[@]}" Endurance exit 4
-expect 0 ' MB$' endure Endurance arrays 1000000
-echo "A million arrays of 64 bytes: $(tail -n 1 last)"
+# How far the JVM lets a heap without a limit grow depends on the machine.
+expect 0 'to [1-4][0-9][0-9] MB$' endure -Xmx320m Endurance arrays 1000000
+for job in arrays results; do
+    expect 0 ' MB$' endure Endurance "$job" 1000000
+    echo "A million $job of 64 bytes: $(tail -n 1 last)"
+done
 
 report_total

@@ -4,6 +4,7 @@ import static dev.nd4c.Fixtures.assertElements;
 import static dev.nd4c.Fixtures.counting;
 import static dev.nd4c.Fixtures.floats;
 import static dev.nd4c.Fixtures.run;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -14,6 +15,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.DynamicCustomOp;
 import org.nd4j.linalg.factory.Nd4j;
@@ -125,6 +127,19 @@ class ViewsTest {
         INDArray copy = Nd4j.zeros(3);
         vector.shape()[0] = 1000;
         assertElements(copy.assign(vector), 1, 2, 3);
+    }
+
+    @Test
+    void changingOneArraysShapeOrStridesLeavesItsLikesAlone() {
+        INDArray changed = Nd4j.create(DataType.FLOAT, 2, 5);
+        INDArray earlier = Nd4j.create(DataType.FLOAT, 2, 5);
+        changed.shape()[1] = 7;
+        changed.stride()[0] = 7;
+        for (INDArray other : new INDArray[] {earlier, Nd4j.create(DataType.FLOAT, 2, 5)}) {
+            assertEquals(5, other.size(1));
+            assertArrayEquals(new long[] {2, 5}, other.shape());
+            assertArrayEquals(new long[] {5, 1}, other.stride());
+        }
     }
 
     @Test

@@ -33,9 +33,9 @@ class WindowsTest {
     @ParameterizedTest
     @EnumSource(names = {"FLOAT", "DOUBLE", "INT", "LONG"})
     void valuesConvertAsOnTheFirstAccess(DataType type) {
-        DataBuffer often = touched(Nd4j.zeros(type, 2)).data();
+        DataBuffer often = touched(Nd4j.zeros(type, MANY)).data();
         for (double real : new double[] {-2.7, 0.1, 3e9, -1e30, Double.NaN, 1e300}) {
-            DataBuffer once = Nd4j.zeros(type, 2).data();
+            DataBuffer once = Nd4j.zeros(type, MANY).data();
             for (DataBuffer buffer : new DataBuffer[] {once, often}) {
                 buffer.put(0, real);
                 buffer.put(1, (long) real + 1);
@@ -45,7 +45,7 @@ class WindowsTest {
                 assertEquals(once.getLong(index), often.getLong(index));
             }
         }
-        assertThrows(IndexOutOfBoundsException.class, () -> often.getDouble(2));
+        assertThrows(IndexOutOfBoundsException.class, () -> often.getDouble(MANY));
     }
 
     @Test

@@ -56,7 +56,7 @@ abstract class IndexedArray extends BaseNDArray {
 
     @Override
     public double getDouble(long row, long column) {
-        return isInMatrix(row, column) ? data.getDouble(row * stride()[0] + column * stride()[1])
+        return isInMatrix(row, column) ? data.getDouble(row * strides()[0] + column * strides()[1])
                 : super.getDouble(row, column);
     }
 
@@ -95,7 +95,7 @@ abstract class IndexedArray extends BaseNDArray {
     @Override
     public INDArray putScalar(long row, long column, double value) {
         if (isInMatrix(row, column)) {
-            return putAt(row * stride()[0] + column * stride()[1], value);
+            return putAt(row * strides()[0] + column * strides()[1], value);
         }
         return rank() == 2 ? putScalar(new long[] {row, column}, value)
                 : super.putScalar(row, column, value);
@@ -187,7 +187,7 @@ abstract class IndexedArray extends BaseNDArray {
     /** Finds the one offset that is wanted, where the base class lists them all. */
     @Override
     public INDArray tensorAlongDimension(long index, int... axes) {
-        boolean vector = rank() == 2 && (shape()[0] == 1 || shape()[1] == 1);
+        boolean vector = rank() == 2 && (sizes()[0] == 1 || sizes()[1] == 1);
         if (axes == null || Shape.wholeArrayDimension(axes) || axes.length >= rank() || isEmpty()
                 || vector) {
             return super.tensorAlongDimension(index, axes);
@@ -198,7 +198,7 @@ abstract class IndexedArray extends BaseNDArray {
 
     /** Loops over a matrix's elements are common enough to be spared a list of indices. */
     private boolean isInMatrix(long row, long column) {
-        long[] shape = shape();
+        long[] shape = sizes();
         return shape.length == 2 && row >= 0 && row < shape[0] && column >= 0 && column < shape[1]
                 && data instanceof Nd4cBuffer;
     }
@@ -226,8 +226,8 @@ abstract class IndexedArray extends BaseNDArray {
         long position = 0;
         for (int step = 0; rest > 0; step++) {
             int axis = order == 'c' ? rank() - 1 - step : step;
-            position += rest % shape()[axis] * stride()[axis];
-            rest /= shape()[axis];
+            position += rest % sizes()[axis] * strides()[axis];
+            rest /= sizes()[axis];
         }
         return position;
     }
@@ -240,17 +240,26 @@ abstract class IndexedArray extends BaseNDArray {
         prepareAccess();
         long position = 0;
         for (int axis = 0; axis < indices.length; axis++) {
-            if (shape()[axis] == 1 && ignoreAxesOfOne) {
+            if (sizes()[axis] == 1 && ignoreAxesOfOne) {
                 continue;
             }
-            long index = indices[axis] < 0 ? indices[axis] + shape()[axis] : indices[axis];
-            if (index < 0 || index >= shape()[axis]) {
+            long index = indices[axis] < 0 ? indices[axis] + sizes()[axis] : indices[axis];
+            if (index < 0 || index >= sizes()[axis]) {
                 throw new IllegalArgumentException("The indices " + Arrays.toString(indices)
                         + " lie outside the shape " + Arrays.toString(shape()));
             }
-            position += index * stride()[axis];
+            position += index * strides()[axis];
         }
         return position;
+    }
+
+    /** Unlike {@code shape()}, it lets the array go on sharing its layout. */
+    private long[] sizes() {
+        return jvmShapeInfo.getShape();
+    }
+
+    private long[] strides() {
+        return jvmShapeInfo.getStride();
     }
 
     /** It may replace the buffer, so a position is found before the buffer is asked for. */

@@ -28,7 +28,7 @@ public final class Nd4cArray extends StringArray {
     /** The buffer is null for ND4J's empty array. */
     Nd4cArray(DataBuffer buffer, long[] layout) {
         data = buffer;
-        jvmShapeInfo = new JvmShapeInfo(layout);
+        jvmShapeInfo = SharedLayout.of(layout);
     }
 
     /** An array of zeros. The workspace may be null. */
@@ -88,6 +88,16 @@ public final class Nd4cArray extends StringArray {
             watcher.accept(axis);
         }
         return super.size(axis);
+    }
+
+    @Override
+    public long[] shape() {
+        return ownLayout().getShape();
+    }
+
+    @Override
+    public long[] stride() {
+        return ownLayout().getStride();
     }
 
     /** SameDiff calls this when it takes an array from its cache for another use. */
@@ -197,6 +207,15 @@ public final class Nd4cArray extends StringArray {
     @Override
     public void close() {
         Commits.skipDuring(super::close);
+    }
+
+    private JvmShapeInfo ownLayout() {
+        JvmShapeInfo layout = jvmShapeInfo;
+        if (layout instanceof SharedLayout) {
+            layout = new JvmShapeInfo(layout.getJavaShapeInformation());
+            jvmShapeInfo = layout;
+        }
+        return layout;
     }
 
     private INDArray leverageTo(MemoryWorkspace target) {

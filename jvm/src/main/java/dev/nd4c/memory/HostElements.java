@@ -1,22 +1,15 @@
 package dev.nd4c.memory;
 
-import dev.nd4c.jni.Native;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.lang.ref.Reference;
 import org.nd4j.linalg.api.buffer.BaseDataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.memory.MemcpyDirection;
 import org.nd4j.linalg.api.ops.performance.PerformanceTracker;
 
-/**
- * The half of a buffer that reads and writes elements from Java. An access is one native call,
- * which runs the queued work that it depends on, checks the bounds and converts the type. A run of
- * single accesses goes through a {@link Window} instead. Either way the storage stays deferred, and
- * a late access is an exception.
- */
+/** The half of a buffer that reads and writes elements from Java, through its storage. */
 abstract class HostElements extends BaseDataBuffer {
     private static final long serialVersionUID = 1L;
     private static final int STREAM_CHUNK_BYTES = 1 << 16;
@@ -26,24 +19,12 @@ abstract class HostElements extends BaseDataBuffer {
 
     @Override
     public double getDouble(long index) {
-        Storage storage = storage();
-        long position = position(index);
-        Window window = storage.windowOn(false, type, position);
-        double value = window != null ? window.getDouble(position)
-                : storage.getDouble(type, position);
-        Reference.reachabilityFence(storage);
-        return value;
+        return storage().getDouble(type, position(index));
     }
 
     @Override
     public long getLong(long index) {
-        Storage storage = storage();
-        long position = position(index);
-        Window window = storage.windowOn(false, type, position);
-        long value = window != null ? window.getLong(position)
-                : storage.getLong(type, position);
-        Reference.reachabilityFence(storage);
-        return value;
+        return storage().getLong(type, position(index));
     }
 
     @Override
@@ -83,28 +64,12 @@ abstract class HostElements extends BaseDataBuffer {
 
     @Override
     public void put(long index, double value) {
-        Storage storage = storage();
-        long position = position(index);
-        Window window = storage.windowOn(true, type, position);
-        if (window != null) {
-            window.put(position, value);
-        } else {
-            storage.put(type, position, value);
-        }
-        Reference.reachabilityFence(storage);
+        storage().put(type, position(index), value);
     }
 
     @Override
     public void put(long index, long value) {
-        Storage storage = storage();
-        long position = position(index);
-        Window window = storage.windowOn(true, type, position);
-        if (window != null) {
-            window.put(position, value);
-        } else {
-            storage.put(type, position, value);
-        }
-        Reference.reachabilityFence(storage);
+        storage().put(type, position(index), value);
     }
 
     @Override
@@ -253,9 +218,7 @@ abstract class HostElements extends BaseDataBuffer {
     }
 
     private void load(DataType stored, long first, Object values, DataType given, int count) {
-        Storage storage = storage();
-        Native.read(storage.handle(), stored.toInt(), first, values, given.toInt(), count);
-        Reference.reachabilityFence(storage);
+        storage().read(stored, first, values, given, count);
     }
 
     private void store(DataType stored, long first, Object values, DataType given, int count) {
@@ -263,13 +226,11 @@ abstract class HostElements extends BaseDataBuffer {
             throw new IndexOutOfBoundsException(
                     count + " values do not fit in a buffer of length " + length);
         }
-        Storage storage = storage();
         PerformanceTracker tracker = PerformanceTracker.getInstance();
         long start = tracker.helperStartTransaction();
-        Native.write(storage.handle(), stored.toInt(), first, values, given.toInt(), count);
+        storage().write(stored, first, values, given, count);
         tracker.helperRegisterTransaction(
                 0, start, (long) count * stored.width(), MemcpyDirection.HOST_TO_HOST);
-        Reference.reachabilityFence(storage);
     }
 
     /**

@@ -6,6 +6,7 @@ import dev.nd4c.exec.Callers;
 import dev.nd4c.exec.Ops;
 import org.bytedeco.javacpp.Pointer;
 import org.bytedeco.javacpp.indexer.Indexer;
+import org.nd4j.common.primitives.AtomicBoolean;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.memory.MemoryWorkspace;
@@ -21,6 +22,8 @@ import org.nd4j.linalg.profiler.OpProfiler;
  */
 public final class Nd4cBuffer extends HostElements {
     private static final long serialVersionUID = 1L;
+    /** Replaces the flag that the base class makes for each buffer, and never reads. */
+    private static final AtomicBoolean REFERENCED = new AtomicBoolean();
 
     private transient Storage storage;
 
@@ -29,6 +32,7 @@ public final class Nd4cBuffer extends HostElements {
         this.length = length;
         allocationMode = AllocationMode.MIXED_DATA_TYPES;
         underlyingLength = length;
+        referenced = REFERENCED;
         initTypeAndSize();
         attach(storage, workspace);
     }

@@ -25,7 +25,7 @@ public final class Reclaimer {
     private static final int PATIENCE_MILLISECONDS = 200;
     private static final long MILLISECOND = 1_000_000;
 
-    private static final ReferenceQueue<Storage> UNREACHABLE = new ReferenceQueue<>();
+    private static final ReferenceQueue<StorageAccess> UNREACHABLE = new ReferenceQueue<>();
     /** The head of the ring that keeps the leases reachable, and its lock. */
     private static final Lease LEASES = new Lease(null, 0, 0, null, false);
     private static final AtomicLong RESERVED = new AtomicLong();
@@ -103,7 +103,7 @@ public final class Reclaimer {
     }
 
     /** Ends the storage's window once it is unreachable. */
-    static void trackWindow(Storage storage, long handle) {
+    static void trackWindow(StorageAccess storage, long handle) {
         add(new Lease(storage, handle, 0, null, true));
     }
 
@@ -209,7 +209,7 @@ public final class Reclaimer {
     }
 
     /** The duty to release one handle, or to end its window, once. */
-    static final class Lease extends PhantomReference<Storage> {
+    static final class Lease extends PhantomReference<StorageAccess> {
         private final long handle;
         private final long bytes;
         private final Object owner;
@@ -217,7 +217,8 @@ public final class Reclaimer {
         private Lease previous;
         private Lease next;
 
-        private Lease(Storage storage, long handle, long bytes, Object owner, boolean ofWindow) {
+        private Lease(
+                StorageAccess storage, long handle, long bytes, Object owner, boolean ofWindow) {
             super(storage, UNREACHABLE);
             this.handle = handle;
             this.bytes = bytes;

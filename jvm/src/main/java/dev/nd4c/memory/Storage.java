@@ -2,7 +2,7 @@ package dev.nd4c.memory;
 
 import dev.nd4c.jni.Native;
 import java.lang.ref.Reference;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.bytedeco.javacpp.Pointer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.memory.MemoryWorkspace;
@@ -13,24 +13,21 @@ import org.nd4j.linalg.api.memory.pointers.PagedPointer;
  * workspace, by {@link #close}, or once it is unreachable. The runtime refuses its handle after
  * that, so a holder must keep this object reachable while it passes the handle.
  */
-public final class Storage {
-    /** Native accesses of single elements that repay a new window, and the opening of its gate. */
-    private static final int ACCESSES_FOR_A_WINDOW = 16;
-    private static final int ACCESSES_FOR_THE_GATE = 2;
+public final class Storage extends StorageAccess {
+    /** The runtime refuses it, as it does one that was released. */
+    private static final long NO_HANDLE = -1;
+    private static final AtomicIntegerFieldUpdater<Storage> BUFFERS =
+            AtomicIntegerFieldUpdater.newUpdater(Storage.class, "buffers");
 
-    private final long handle;
-    private final long bytes;
-    private final AtomicInteger buffers = new AtomicInteger();
+    private long handle;
+    private volatile int buffers;
     private Reclaimer.Lease lease;
     private volatile boolean closed;
     private volatile boolean addressKnown;
-    private Window window;
-    /** Only paces the window, so lost updates do no harm. */
-    private int accesses;
 
     private Storage(long handle, long bytes) {
+        super(bytes);
         this.handle = handle;
-        this.bytes = bytes;
     }
 
     /**
@@ -39,8 +36,13 @@ public final class Storage {
      */
     static Storage create(long bytes, boolean initialize, MemoryWorkspace workspace) {
         long address = account(bytes, workspace);
+        if (address == 0 && HeapWords.suit(bytes) && !releases(workspace)) {
+            Storage small = new Storage(NO_HANDLE, bytes);
+            small.setWords(HeapWords.ZEROS);
+            return small;
+        }
         if (address == 0) {
-            return own(Native.storageCreate(bytes), bytes, workspace);
+            return new Storage(NO_HANDLE, bytes).own(Native.storageCreate(bytes), workspace);
         }
         Nd4cWorkspace mapped = (Nd4cWorkspace) workspace;
         Storage storage = wrap(address, bytes, mapped.file());
@@ -70,27 +72,31 @@ public final class Storage {
             Native.storageRelease(handle);
             throw e;
         }
-        return own(handle, bytes, workspace);
+        return new Storage(NO_HANDLE, bytes).own(handle, workspace);
     }
 
     private static long account(long bytes, MemoryWorkspace workspace) {
         return workspace instanceof Nd4cWorkspace ? ((Nd4cWorkspace) workspace).account(bytes) : 0;
     }
 
-    private static Storage own(long handle, long bytes, MemoryWorkspace workspace) {
+    private static boolean releases(MemoryWorkspace workspace) {
+        return workspace instanceof Nd4cWorkspace && ((Nd4cWorkspace) workspace).ownsStorages();
+    }
+
+    private Storage own(long opened, MemoryWorkspace workspace) {
         try {
-            Reclaimer.reserve(bytes);
+            Reclaimer.reserve(bytes());
         } catch (RuntimeException e) {
-            Native.storageRelease(handle);
+            Native.storageRelease(opened);
             throw e;
         }
-        Storage storage = new Storage(handle, bytes);
-        if (workspace instanceof Nd4cWorkspace && ((Nd4cWorkspace) workspace).ownsStorages()) {
-            ((Nd4cWorkspace) workspace).own(handle, bytes);
+        handle = opened;
+        if (releases(workspace)) {
+            ((Nd4cWorkspace) workspace).own(handle, bytes());
         } else {
-            storage.lease = Reclaimer.track(storage, handle, bytes, null);
+            lease = Reclaimer.track(this, handle, bytes(), null);
         }
-        return storage;
+        return this;
     }
 
     /** Views memory that belongs to {@code owner}, which stays reachable until the release. */
@@ -101,21 +107,34 @@ public final class Storage {
         return storage;
     }
 
+    @Override
     public long handle() {
+        if (words() != null) {
+            leaveHeap();
+        }
         return handle;
     }
 
-    long bytes() {
-        return bytes;
+    private synchronized void leaveHeap() {
+        int[] left = words();
+        if (left == null) {
+            return;
+        }
+        own(Native.storageCreate(bytes()), null);
+        if (left != HeapWords.ZEROS) {
+            int word = DataType.INT.toInt();
+            Native.write(handle, word, 0, left, word, left.length);
+        }
+        setWords(null);
     }
 
     /** How many buffers were ever made on this storage. */
     public int buffers() {
-        return buffers.get();
+        return buffers;
     }
 
     void addBuffer() {
-        buffers.incrementAndGet();
+        BUFFERS.incrementAndGet(this);
     }
 
     /** Whether it is open, and one buffer is the only way to its elements. */
@@ -126,73 +145,20 @@ public final class Storage {
     /** The address of the host's copy, which is the current one after every call from now on. */
     long pin() {
         addressKnown = true;
-        long address = Native.storagePin(handle);
+        long address = Native.storagePin(handle());
         Reference.reachabilityFence(this);
         return address;
-    }
-
-    /** The window, if the element can be reached through it now. Otherwise null. */
-    Window windowOn(boolean writing, DataType type, long position) {
-        Window known = window;
-        return known != null && known.allows(writing, type, position) ? known : null;
-    }
-
-    double getDouble(DataType type, long position) {
-        double value = Native.getDouble(handle, type.toInt(), position);
-        countAccess(false, type);
-        return value;
-    }
-
-    void put(DataType type, long position, double value) {
-        Native.putDouble(handle, type.toInt(), position, value);
-        countAccess(true, type);
-    }
-
-    long getLong(DataType type, long position) {
-        long value = Native.getLong(handle, type.toInt(), position);
-        countAccess(false, type);
-        return value;
-    }
-
-    void put(DataType type, long position, long value) {
-        Native.putLong(handle, type.toInt(), position, value);
-        countAccess(true, type);
-    }
-
-    private void countAccess(boolean writing, DataType type) {
-        Window known = window;
-        boolean usable = known != null && known.admitsThisThread();
-        if (Window.serves(type)
-                && ++accesses >= (usable ? ACCESSES_FOR_THE_GATE : ACCESSES_FOR_A_WINDOW)) {
-            accesses = 0;
-            if (usable) {
-                known.openGate(writing);
-            } else {
-                createWindow(type);
-            }
-        }
-    }
-
-    /** A second thread makes it a window for all. */
-    private synchronized void createWindow(DataType type) {
-        if (window == null) {
-            Reclaimer.trackWindow(this, handle);
-        }
-        Thread viewer = window == null ? Thread.currentThread() : null;
-        Window created = Window.create(this, type, viewer);
-        if (created == null) {
-            accesses = Integer.MIN_VALUE;
-        } else {
-            window = created;
-        }
     }
 
     boolean isClosed() {
         return closed;
     }
 
-    void close() {
+    synchronized void close() {
         closed = true;
-        lease.release();
+        setWords(null);
+        if (lease != null) {
+            lease.release();
+        }
     }
 }
