@@ -120,6 +120,7 @@ TEST(Shortage, StrikesARunThatMakesItsPlanAndOneThatHasIt) {
 
 TEST(Shortage, ASteadyRunTakesOnlyItsResultFromTheHeap) {
     nd::check(nd_set_thread_device("cpu")); // on a GPU, a storage also lists its copies
+    nd_set_eager(false);
     const Graph graph;
     graph.inputs({"x0"});
     for (int layer = 0; layer < 20; layer++) {
@@ -140,6 +141,7 @@ TEST(Shortage, ASteadyRunTakesOnlyItsResultFromTheHeap) {
         taken = nd::heap_allocations() - before;
     }
     EXPECT_EQ(taken, 3) << "the list, and the result's handle and storage";
+    nd_set_eager(nd::eager_by_default());
     nd_set_thread_device(nullptr);
 }
 
