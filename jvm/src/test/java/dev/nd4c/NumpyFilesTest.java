@@ -105,7 +105,6 @@ class NumpyFilesTest {
         assertRefused(IOException.class, () -> Nd4j.createFromNpzFile(damaged), "checksum");
     }
 
-    /** The C reader of each entry has a fuzzer. This is for the Java around it. */
     @Test
     void anArchiveIsReadOrRefusedWithAnyByteChanged() throws IOException {
         Path file = folder.resolve("changed.npz");
@@ -136,6 +135,32 @@ class NumpyFilesTest {
                 ND4JIllegalStateException.class, () -> Nd4j.createFromNpzFile(large), "maxbytes");
         File padded = archive(1, 1000);
         assertRefused(IOException.class, () -> Nd4j.createFromNpzFile(padded), "after its array");
+    }
+
+    @Test
+    void aZip64CountOfEntriesMustFitTheFile() throws IOException {
+        assertElements(NumpyFiles.readNpz(zip64(1)).get("x"), 1, 2, 3);
+        for (long count : new long[] {150_000_000, -1}) {
+            Path file = zip64(count);
+            assertRefused(IOException.class, () -> NumpyFiles.readNpz(file), "claims", "entries");
+        }
+    }
+
+    /** An archive of one entry, whose end record is zip64's and gives that count. */
+    private static Path zip64(long count) throws IOException {
+        Path file = folder.resolve("zip64.npz");
+        NumpyFiles.writeNpz(Map.of("x", counting('c', 3)), file);
+        ByteBuffer plain = ByteBuffer.wrap(Files.readAllBytes(file)).order(ByteOrder.LITTLE_ENDIAN);
+        int end = plain.limit() - ZipFile.ENDHDR;
+        ByteBuffer bytes = ByteBuffer.allocate(plain.limit() + 76).order(ByteOrder.LITTLE_ENDIAN);
+        bytes.put(plain.array(), 0, end);
+        bytes.putInt(0x06064b50).putLong(44).putInt(0x2d002d).putLong(0);
+        bytes.putLong(count).putLong(count);
+        bytes.putLong(plain.getInt(end + ZipFile.ENDSIZ));
+        bytes.putLong(plain.getInt(end + ZipFile.ENDOFF));
+        bytes.putInt(0x07064b50).putInt(0).putLong(end).putInt(1);
+        bytes.put(plain.putInt(end + ZipFile.ENDSUB, -1).array(), end, ZipFile.ENDHDR);
+        return Files.write(file, bytes.array());
     }
 
     /** One small array and some noise after it, in an entry that claims to have that size. */

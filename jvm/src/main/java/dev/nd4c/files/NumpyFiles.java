@@ -3,7 +3,6 @@ package dev.nd4c.files;
 import dev.nd4c.exec.Results;
 import dev.nd4c.jni.Native;
 import dev.nd4c.memory.Nd4cBuffer;
-import dev.nd4c.memory.Reclaimer;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -39,8 +38,6 @@ import org.nd4j.linalg.factory.Nd4j;
  */
 public final class NumpyFiles {
     private static final String SUFFIX = ".npy";
-    /** Deflate can do no better. An archive that claims more lies, or has entries that overlap. */
-    private static final long MOST_GROWTH = 1032;
 
     private NumpyFiles() {
     }
@@ -64,10 +61,10 @@ public final class NumpyFiles {
     /** The arrays by name, in the file's order. */
     public static Map<String, INDArray> readNpz(Path file) throws IOException {
         Map<String, INDArray> arrays = new LinkedHashMap<>();
-        try (ZipFile zip = new ZipFile(file.toFile())) {
+        try (ZipFile zip = open(file)) {
             List<ZipEntry> entries = new ArrayList<>(Collections.list(zip.entries()));
             entries.removeIf(entry -> !entry.getName().endsWith(SUFFIX));
-            checkGrowth(file,
+            ArchiveClaims.checkGrowth(file,
                     entries.stream().mapToDouble(ZipEntry::getSize).map(Math::abs).sum());
             for (ZipEntry entry : entries) {
                 String name = entry.getName();
@@ -79,16 +76,9 @@ public final class NumpyFiles {
         return arrays;
     }
 
-    /** Judges by the sizes that the archive declares, before anything is unpacked. */
-    private static void checkGrowth(Path file, double bytes) throws IOException {
-        if (bytes / MOST_GROWTH > Files.size(file)) {
-            throw new ZipException("it would grow more than " + MOST_GROWTH + " times");
-        }
-        if (Reclaimer.limit() > 0 && bytes > Reclaimer.limit()) {
-            throw new ND4JIllegalStateException(file + " holds " + (long) bytes
-                    + " bytes, and the limit is " + Reclaimer.limit()
-                    + " (org.bytedeco.javacpp.maxbytes)");
-        }
+    private static ZipFile open(Path file) throws IOException {
+        ArchiveClaims.checkCount(file);
+        return new ZipFile(file.toFile());
     }
 
     private static INDArray read(ZipFile zip, ZipEntry entry) throws IOException {
