@@ -41,11 +41,11 @@ class SmallArraysTest {
     @EnumSource(names = {"FLOAT", "DOUBLE", "INT", "LONG"})
     void valuesConvertAsInTheRuntime(DataType type) {
         List<Consumer<DataBuffer>> writes = List.of(
-                buffer -> buffer.setData(new double[] {-2.7, 0.1, 3e9, -1e30, Double.NaN, 1e300}),
-                buffer -> buffer.setData(new float[] {-2.7f, -0f, 3e9f, -1e30f, Float.NaN}),
-                buffer -> buffer.setData(new int[] {-1, Integer.MIN_VALUE, (1 << 24) + 1}),
-                buffer -> buffer.setData(new long[] {-1, 3L << 31, ROUNDED_TWICE_BY_A_DOUBLE}),
-                buffer -> buffer.put(1, -3e9), buffer -> buffer.put(2, ROUNDED_TWICE_BY_A_DOUBLE));
+            buffer -> buffer.setData(new double[] {-2.7, 0.1, 3e9, -1e30, Double.NaN, 1e300}),
+            buffer -> buffer.setData(new float[] {-2.7f, -0f, 3e9f, -1e30f, Float.NaN}),
+            buffer -> buffer.setData(new int[] {-1, Integer.MIN_VALUE, (1 << 24) + 1}),
+            buffer -> buffer.setData(new long[] {-1, 3L << 31, ROUNDED_TWICE_BY_A_DOUBLE}),
+            buffer -> buffer.put(1, -3e9), buffer -> buffer.put(2, ROUNDED_TWICE_BY_A_DOUBLE));
         for (Consumer<DataBuffer> write : writes) {
             DataBuffer small = Nd4j.createBuffer(type, SMALL, true);
             DataBuffer large = Nd4j.createBuffer(type, LARGE, true);
@@ -75,9 +75,9 @@ class SmallArraysTest {
     @Test
     void theirBoundsAndTheirClosingAreChecked() {
         assertThrows(IndexOutOfBoundsException.class,
-                () -> Nd4j.create(DataType.DOUBLE, 3).data().getDouble(3));
+            () -> Nd4j.create(DataType.DOUBLE, 3).data().getDouble(3));
         assertThrows(IndexOutOfBoundsException.class,
-                () -> Nd4j.create(DataType.FLOAT, 3).data().put(3, 1.0));
+            () -> Nd4j.create(DataType.FLOAT, 3).data().put(3, 1.0));
         INDArray array = Nd4j.createFromArray(1f, 2f, 3f, 4f);
         INDArray view = array.reshape(2, 2).getRow(1);
         array.close();

@@ -30,7 +30,8 @@ final class HeapWords {
         if (!ElementBits.isWide(type)) {
             return words[index];
         }
-        return Integer.toUnsignedLong(words[2 * index]) | (long) words[2 * index + 1] << Integer.SIZE;
+        long high = words[2 * index + 1];
+        return high << Integer.SIZE | Integer.toUnsignedLong(words[2 * index]);
     }
 
     static void put(int[] words, DataType type, long position, long bits) {
