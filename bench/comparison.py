@@ -121,6 +121,8 @@ class Comparison:
 
     def check(self, workload: Workload, answers: dict[Contender, str]) -> Timing:
         expected = next((answers[each] for each in answers if each.name == self.reference), "")
+        if all(contender.name != self.reference for contender in self.contenders):
+            return Timing(workload, expected)
         if workload.stock_fault or not expected:
             reason = workload.stock_fault or f"{self.reference} did not run"
             return Timing(workload, expected, note=f"not compared: {reason}")

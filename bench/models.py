@@ -25,6 +25,13 @@ def workload_of(mode: str, model: str, device: str) -> Workload:
     return Workload(f"{mode} {model}, batch {batch}", f"{mode} {batch} {model}")
 
 
+def workloads(options: argparse.Namespace) -> list[Workload]:
+    """Those that the filter picks."""
+    device = options.device
+    every = [workload_of(mode, model, device) for model in BATCHES for mode in ("train", "infer")]
+    return [workload for workload in every if options.filter.search(workload.name)]
+
+
 def compare(options: argparse.Namespace) -> Comparison:
     """The first step's results must be stock's. PyTorch has other weights."""
     contenders = java_contenders("bench.ModelContender", options)
@@ -35,11 +42,8 @@ def compare(options: argparse.Namespace) -> Comparison:
         options.warm_up, options.rounds, ROUND_SECONDS, ENOUGH_SECONDS, options.busy
     )
     comparison = Comparison(contenders, schedule)
-    for model in BATCHES:
-        for mode in ("train", "infer"):
-            workload = workload_of(mode, model, options.device)
-            if options.filter.search(workload.name):
-                comparison.measure(workload)
+    for workload in workloads(options):
+        comparison.measure(workload)
     comparison.stop()
     publish_timings("Models", comparison.timings, "ms", options)
     return comparison

@@ -13,8 +13,9 @@ SHARE_OF_LIMIT = {"cpu": 1 / 1.15, "cuda": 0.9}
 BUSY_SLOWDOWN = 2.5
 
 
-def parse_options(command: str, description: str) -> argparse.Namespace:
+def parse_options(command: str, description: str, **defaults: object) -> argparse.Namespace:
     parser = option_parser(command, description)
+    parser.set_defaults(**defaults)
     parser.add_argument("--filter", type=re.compile, default="", help="found in the names to run")
     parser.add_argument("--without", choices=[STOCK, PYTORCH], action="append", default=[])
     parser.add_argument("--warm-up", type=float, default=3, help="seconds for each model")
