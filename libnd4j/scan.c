@@ -79,7 +79,9 @@ static nd_value scan_middle(nd_call *c, nd_value x, nd_scan_mode mode) {
     walk chosen = choose_walk(c->device, x->shape, in_order);
     nd_dtype compute = nd_compute_type(x->dtype);
     bool stays_narrow = chosen.takes_narrow_floats && nd_is_float(x->dtype) && x->dtype != compute;
-    x = nd_dense(c, stays_narrow ? x : nd_cast(c, x, compute), NULL);
+    x = stays_narrow ? x : nd_cast(c, x, compute);
+    bool takes_any_strides = chosen.body == &scan_pair_body && x->source == ND_STORED;
+    x = takes_any_strides ? x : nd_dense(c, x, NULL);
     scan_settings settings = {chosen.piece,
                               nd_divide_up(x->shape[1], chosen.piece),
                               mode.reducer == ND_PRODUCT,
