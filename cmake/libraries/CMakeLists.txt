@@ -32,7 +32,8 @@ target_link_libraries(minizip PRIVATE z)
 library(jansson jansson C_FILES src/*.c HEADERS src/jansson.h android/jansson_config.h)
 target_compile_definitions(jansson PRIVATE HAVE_STDINT_H HAVE_UNISTD_H)
 file(CONFIGURE OUTPUT jansson_private_config.h CONTENT "")
-library(nettle nettle C_FILES base64-decode.c HEADERS base64.h nettle-types.h UNDER nettle)
+library(nettle nettle C_FILES base64-decode.c base64-encode.c HEADERS base64.h nettle-types.h
+        UNDER nettle)
 if(WIN32)
     file(CONFIGURE OUTPUT tre-config.h CONTENT "#include <stddef.h>\n#define TRE_REGEX_T_FIELD value\n")
     library(regex tre/lib C_FILES reg*.c tre-[acps]*.c tre-mem.c tre-match-[bp]*.c

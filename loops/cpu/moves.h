@@ -1,7 +1,9 @@
 /* The strips that move elements between an operand's strides and a packed tile. Part of strips.c.
  * Each is written once for any element size, which inlining makes a constant. */
 
-typedef uint32_t quad __attribute__((vector_size(16), aligned(1), may_alias));
+typedef uint32_t quad __attribute__((vector_size(16)));
+/* Only pointers have the unaligned types: gcc 14 for Arm crashes on an argument of one. */
+typedef quad stored_quad __attribute__((aligned(1), may_alias));
 
 #ifdef __clang__
 #define SHUFFLE(x, y, ...) __builtin_shufflevector(x, y, __VA_ARGS__)
@@ -15,7 +17,7 @@ typedef uint32_t quad __attribute__((vector_size(16), aligned(1), may_alias));
 
 /* A vector is one quad or two. Shuffles within each quad are the cheap ones. */
 #ifdef __AVX2__
-typedef uint32_t vector __attribute__((vector_size(32), aligned(1), may_alias));
+typedef uint32_t vector __attribute__((vector_size(32)));
 #define LOW(place) ((place) + (place) / 4 * 4)
 #define IN_QUADS(x, y, a, b, c, d) \
     SHUFFLE(x, y, LOW(a), LOW(b), LOW(c), LOW(d), LOW(a) + 4, LOW(b) + 4, LOW(c) + 4, LOW(d) + 4)
@@ -34,15 +36,17 @@ typedef quad vector;
 
 ND_INLINE vector load_quads(const char *first, int64_t apart) {
     (void)apart;
-    return *(const quad *)first;
+    return *(const stored_quad *)first;
 }
 #endif
 
+typedef vector stored_vector __attribute__((aligned(1), may_alias));
+
 ND_INLINE void store_start(char *to, size_t bytes, vector value) {
     if (bytes == sizeof value) {
-        *(vector *)to = value;
+        *(stored_vector *)to = value;
     } else {
-        *(quad *)to = (quad){value[0], value[1], value[2], value[3]};
+        *(stored_quad *)to = (quad){value[0], value[1], value[2], value[3]};
     }
 }
 
@@ -111,9 +115,9 @@ ND_INLINE void transpose(int64_t size, size_t bytes, int rows, int columns, char
 ND_INLINE void copy_vectors(size_t bytes, char *to, const char *from) {
     size_t last = bytes - sizeof(vector);
     for (size_t at = 0; at < last; at += sizeof(vector)) {
-        *(vector *)(to + at) = *(const vector *)(from + at);
+        *(stored_vector *)(to + at) = *(const stored_vector *)(from + at);
     }
-    *(vector *)(to + last) = *(const vector *)(from + last);
+    *(stored_vector *)(to + last) = *(const stored_vector *)(from + last);
 }
 
 ND_INLINE void move_line(int64_t size, int count, char *restrict to, int64_t to_step,
@@ -166,8 +170,9 @@ ND_INLINE void move_any_line(int64_t size, int count, char *to, int64_t to_step,
     if (to_step == 1 && from_step == 1 && bytes >= sizeof(vector)) {
         copy_vectors(bytes, to, from);
     } else if (to_step == 1 && from_step == 1 && bytes >= sizeof(quad)) {
-        *(quad *)to = *(const quad *)from;
-        *(quad *)(to + bytes - sizeof(quad)) = *(const quad *)(from + bytes - sizeof(quad));
+        *(stored_quad *)to = *(const stored_quad *)from;
+        *(stored_quad *)(to + bytes - sizeof(quad)) =
+            *(const stored_quad *)(from + bytes - sizeof(quad));
     } else if (to_step == 1 && from_step == 0) {
         move_line(size, count, to, 1, from, 0);
     } else if (to_step == 1 && from_step == 2) {
@@ -216,10 +221,10 @@ ND_INLINE void move_rows(int64_t size, int rows, int columns, char *to, nd_spaci
 ND_INLINE void move_chunk(int64_t size, nd_line_move *rest, char *to, int64_t to_step,
                           const char *from, int64_t from_step) {
     int64_t vectors = ND_CHUNK * size / (int64_t)sizeof(vector);
-    const vector *source = (const vector *)from;
+    const stored_vector *source = (const stored_vector *)from;
     if (to_step == 1 && from_step == 1) {
         for (int64_t i = 0; i < vectors; i++) {
-            ((vector *)to)[i] = source[i];
+            ((stored_vector *)to)[i] = source[i];
         }
     } else if (to_step == 1 && from_step == 0) {
         move_line(size, ND_CHUNK, to, 1, from, 0);
@@ -227,7 +232,7 @@ ND_INLINE void move_chunk(int64_t size, nd_line_move *rest, char *to, int64_t to
         for (int64_t i = 0; i < vectors; i++, source += 2) {
             vector evens = size == 4 ? IN_QUADS(source[0], source[1], 0, 2, 4, 6)
                                      : IN_QUADS(source[0], source[1], 0, 1, 4, 5);
-            ((vector *)to)[i] = JOIN_HALVES(evens);
+            ((stored_vector *)to)[i] = JOIN_HALVES(evens);
         }
     } else if (to_step == 1 && from_step == 2 && size == 1) {
         for (int64_t i = 0; i < ND_CHUNK; i++) {
@@ -266,7 +271,7 @@ static void move_past_cache(int count, void *to, int64_t size, const void *from,
     while (done + ND_CACHE_LINE <= bytes) {
         prefetch(&pace, ND_CHUNK);
         for (int64_t i = 0; i < size && done + ND_CACHE_LINE <= bytes; i++, done += ND_CACHE_LINE) {
-            const vector *line = (const vector *)((const char *)from + done);
+            const stored_vector *line = (const stored_vector *)((const char *)from + done);
             _mm256_stream_si256((void *)((char *)to + done), (__m256i)line[0]);
             _mm256_stream_si256((void *)((char *)to + done + sizeof *line), (__m256i)line[1]);
         }
