@@ -135,10 +135,12 @@ class ViewsTest {
         INDArray earlier = Nd4j.create(DataType.FLOAT, 2, 5);
         changed.shape()[1] = 7;
         changed.stride()[0] = 7;
+        changed.shapeInfoJava()[2] = 3;
         for (INDArray other : new INDArray[] {earlier, Nd4j.create(DataType.FLOAT, 2, 5)}) {
             assertEquals(5, other.size(1));
             assertArrayEquals(new long[] {2, 5}, other.shape());
             assertArrayEquals(new long[] {5, 1}, other.stride());
+            assertEquals(10, other.add(1).sumNumber().doubleValue());
         }
     }
 

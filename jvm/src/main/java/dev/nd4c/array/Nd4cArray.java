@@ -100,6 +100,19 @@ public final class Nd4cArray extends StringArray {
         return ownLayout().getStride();
     }
 
+    /** A copy, since other arrays may share the layout. */
+    @Override
+    public long[] shapeInfoJava() {
+        return super.shapeInfoJava().clone();
+    }
+
+    /** As {@code shapeInfoJava()} with no copy, so it must only be read. */
+    public static long[] layoutOf(INDArray array) {
+        return array instanceof Nd4cArray
+                ? ((Nd4cArray) array).jvmShapeInfo.getJavaShapeInformation()
+                : array.shapeInfoJava();
+    }
+
     /** SameDiff calls this when it takes an array from its cache for another use. */
     @Override
     public void assignNewId() {
@@ -117,14 +130,14 @@ public final class Nd4cArray extends StringArray {
     @Override
     public DataBuffer shapeInfoDataBuffer() {
         if (shapeInformation == null) {
-            shapeInformation = ShapeBuffers.of(shapeInfoJava());
+            shapeInformation = ShapeBuffers.of(layoutOf(this));
         }
         return shapeInformation;
     }
 
     @Override
     public LongBuffer shapeInfo() {
-        return LongBuffer.wrap(shapeInfoJava().clone());
+        return LongBuffer.wrap(shapeInfoJava());
     }
 
     @Override

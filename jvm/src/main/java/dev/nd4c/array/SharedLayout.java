@@ -5,7 +5,7 @@ import org.nd4j.linalg.api.ndarray.JvmShapeInfo;
 
 /**
  * A decoded layout that many arrays may hold, since it outweighs a small array's elements. Its
- * shape and strides must never reach a caller, who might write to them.
+ * lists must never reach a caller, who might write to them.
  */
 final class SharedLayout extends JvmShapeInfo {
     private static final int HASH_BITS = 10;

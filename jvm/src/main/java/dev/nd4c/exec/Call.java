@@ -1,5 +1,6 @@
 package dev.nd4c.exec;
 
+import dev.nd4c.array.Nd4cArray;
 import dev.nd4c.jni.Native;
 import dev.nd4c.memory.Nd4cBuffer;
 import dev.nd4c.memory.Storage;
@@ -167,7 +168,7 @@ public final class Call {
             throw new ND4JIllegalStateException(op + ": " + nextName(list) + " is null");
         }
         DataBuffer buffer = Operands.bufferOf(array);
-        begin(list, buffer, (int) array.shapeInfoJava()[0]);
+        begin(list, buffer, (int) Nd4cArray.layoutOf(array)[0]);
         length = Operands.write(words, length, buffer, array);
         return this;
     }

@@ -1,5 +1,6 @@
 package dev.nd4c.exec;
 
+import dev.nd4c.array.Nd4cArray;
 import dev.nd4c.memory.Nd4cBuffer;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
@@ -40,7 +41,7 @@ public final class Operands {
     /** Writes an array with what {@link #bufferOf} gave for it, and returns the next place. */
     public static int write(long[] words, int first, DataBuffer buffer, INDArray array) {
         // Not shape() and stride(): callers can write to the arrays that those return.
-        long[] layout = array.shapeInfoJava();
+        long[] layout = Nd4cArray.layoutOf(array);
         int rank = (int) layout[0];
         int next = begin(words, first, buffer, array.dataType(), rank);
         return append(words, next, layout, 1, 2 * rank);
