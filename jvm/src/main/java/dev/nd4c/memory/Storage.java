@@ -115,16 +115,23 @@ public final class Storage extends StorageAccess {
         return handle;
     }
 
+    /** After a failure, the elements are still on the heap and nothing else is held. */
     private synchronized void leaveHeap() {
         int[] left = words();
         if (left == null) {
             return;
         }
-        own(Native.storageCreate(bytes()), null);
+        long opened = Native.storageCreate(bytes());
         if (left != HeapWords.ZEROS) {
             int word = DataType.INT.toInt();
-            Native.write(handle, word, 0, left, word, left.length);
+            try {
+                Native.write(opened, word, 0, left, word, left.length);
+            } catch (RuntimeException e) {
+                Native.storageRelease(opened);
+                throw e;
+            }
         }
+        own(opened, null);
         setWords(null);
     }
 
