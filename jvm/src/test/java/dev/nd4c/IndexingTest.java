@@ -46,6 +46,20 @@ class IndexingTest {
     }
 
     @Test
+    void aPointOutsideItsAxisIsRefused() {
+        Class<IllegalArgumentException> refused = IllegalArgumentException.class;
+        assertRefused(refused, () -> whole.get(point(0), point(6)), "6", "axis 1", "[5, 6]");
+        assertRefused(refused, () -> whole.get(point(5), all()), "5", "axis 0");
+        assertRefused(refused, () -> block.get(NDArrayIndex.newAxis(), point(-4)), "-4", "axis 0");
+        assertRefused(refused, () -> block.put(new INDArrayIndex[] {all(), point(4)}, 0), "4");
+        INDArrayIndex[] listed = {NDArrayIndex.indices(0, 5), all()};
+        assertRefused(refused, () -> whole.get(listed), "5", "axis 0");
+        assertRefused(refused, () -> whole.put(listed, 0), "5");
+        assertRefused(refused, () -> whole.put(listed, Nd4j.zeros(2, 6)), "5");
+        assertEquals(counting('c', 5, 6), whole);
+    }
+
+    @Test
     void anAxisOfSizeOneTakesAnyIndex() {
         assertEquals(2, counting('c', 3, 1).getDouble(1, 5));
     }

@@ -122,8 +122,16 @@ abstract class IndexedArray extends BaseNDArray {
         return this;
     }
 
+    /** Listed positions are written one by one, so all are checked first. */
+    @Override
+    public INDArray put(INDArrayIndex[] indices, INDArray element) {
+        Selection.checkPositions(this, indices);
+        return super.put(indices, element);
+    }
+
     @Override
     public INDArray put(INDArrayIndex[] indices, Number element) {
+        Selection.checkPositions(this, indices);
         for (int place = 0; place < indices.length; place++) {
             if (indices[place] instanceof SpecifiedIndex) {
                 // A list of positions would select a copy.
@@ -160,7 +168,11 @@ abstract class IndexedArray extends BaseNDArray {
     public INDArray get(INDArrayIndex... indices) {
         Nd4j.getCompressor().autoDecompress(this);
         INDArray view = Selection.view(this, indices);
-        return view != null ? view : super.get(indices);
+        if (view != null) {
+            return view;
+        }
+        Selection.checkPositions(this, indices);
+        return super.get(indices);
     }
 
     @Override

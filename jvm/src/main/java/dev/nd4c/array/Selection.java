@@ -8,6 +8,7 @@ import org.nd4j.linalg.indexing.IntervalIndex;
 import org.nd4j.linalg.indexing.NDArrayIndexAll;
 import org.nd4j.linalg.indexing.NewAxis;
 import org.nd4j.linalg.indexing.PointIndex;
+import org.nd4j.linalg.indexing.SpecifiedIndex;
 
 /** Builds the view that {@code get} means by points, intervals, whole axes and new axes. */
 final class Selection {
@@ -40,6 +41,30 @@ final class Selection {
             selection.keep(0, source.shape()[selection.sourceAxis], 1);
         }
         return selection.finish();
+    }
+
+    /** Refuses a point or a listed position outside its axis. The base class never looks. */
+    static void checkPositions(INDArray source, INDArrayIndex[] indices) {
+        int axis = 0;
+        for (int place = 0; place < indices.length && axis < source.rank(); place++) {
+            INDArrayIndex index = indices[place];
+            if (index instanceof PointIndex) {
+                checkPosition(source, axis, index.offset());
+            } else if (index instanceof SpecifiedIndex) {
+                for (long position : ((SpecifiedIndex) index).getIndexes()) {
+                    checkPosition(source, axis, position);
+                }
+            }
+            axis += index instanceof NewAxis ? 0 : 1;
+        }
+    }
+
+    private static void checkPosition(INDArray source, int axis, long position) {
+        long size = source.shape()[axis];
+        if (position < -size || position >= size) {
+            throw new IllegalArgumentException("The index " + position + " lies outside axis "
+                    + axis + " of the shape " + Arrays.toString(source.shape()));
+        }
     }
 
     private boolean apply(INDArrayIndex index) {
