@@ -16,6 +16,7 @@ import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Random;
@@ -70,6 +71,18 @@ class NumpyFilesTest {
         NumpyFiles.writeNpz(compressed, folder.resolve("copy.npz"));
         NumpyFiles.writeNpy(counting('c', 2, 3).getColumn(1), folder.resolve("column.npy"));
         numpy("check");
+    }
+
+    @Test
+    void savingKeepsAFilePrivateAndALinkALink() throws IOException {
+        Path file = Files.createTempFile(folder, "private", ".npy");
+        NumpyFiles.writeNpy(counting('c', 2), file);
+        assertEquals("rw-------", PosixFilePermissions.toString(
+                Files.getPosixFilePermissions(file)));
+        Path link = Files.createSymbolicLink(folder.resolve("link.npy"), file);
+        assertRefused(IOException.class, () -> NumpyFiles.writeNpy(counting('c', 3), link),
+                "not a regular file");
+        assertElements(NumpyFiles.readNpy(link), 1, 2);
     }
 
     @Test

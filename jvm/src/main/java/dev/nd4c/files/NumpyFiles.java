@@ -12,9 +12,11 @@ import java.nio.channels.FileChannel;
 import java.nio.channels.ReadableByteChannel;
 import java.nio.channels.WritableByteChannel;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFileAttributeView;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -151,11 +153,26 @@ public final class NumpyFiles {
         void writeTo(WritableByteChannel channel) throws IOException;
     }
 
+    /** The move would put a plain file in a link's place, and open a private one to all. */
+    private static void takeOver(Path file, Path draft) throws IOException {
+        if (!Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
+            return;
+        }
+        if (!Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
+            throw new IOException(file + " exists, and is not a regular file");
+        }
+        PosixFileAttributeView old = Files.getFileAttributeView(file, PosixFileAttributeView.class);
+        if (old != null) {
+            Files.setPosixFilePermissions(draft, old.readAttributes().permissions());
+        }
+    }
+
     private static void replace(Path file, Content content) throws IOException {
         Path draft = file.resolveSibling("." + UUID.randomUUID() + ".part");
         try {
             try (FileChannel channel = FileChannel.open(
                     draft, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
+                takeOver(file, draft);
                 content.writeTo(channel);
             }
             Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
