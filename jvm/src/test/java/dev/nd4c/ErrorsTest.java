@@ -7,6 +7,7 @@ import static dev.nd4c.Fixtures.run;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.List;
+import org.bytedeco.javacpp.FloatPointer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -126,6 +127,20 @@ class ErrorsTest {
         assertRefused(REFUSED, stray::sumNumber, "input 0");
         assertRefused(IndexOutOfBoundsException.class, () -> stray.getDouble(3), "3000");
         assertRefused(IndexOutOfBoundsException.class, () -> stray.data().put(-1, 0), "-1");
+    }
+
+    @Test
+    void buffersThatLeaveTheirPointer() {
+        FloatPointer two = new FloatPointer(1f, 2f);
+        assertRefused(IllegalArgumentException.class, () ->
+                Nd4j.createBuffer(two, 3, DataType.FLOAT), "capacity of 2", "3 elements");
+        assertElements(Nd4j.create(Nd4j.createBuffer(two, 2, DataType.FLOAT), 2), 1, 2);
+    }
+
+    @Test
+    void aRandomChoiceAmongNoNumbers() {
+        assertRefused(IllegalArgumentException.class, () -> Nd4j.getRandom().nextInt(0), "0");
+        assertRefused(IllegalArgumentException.class, () -> Nd4j.getRandom().nextInt(5, 2), "-3");
     }
 
     @Test

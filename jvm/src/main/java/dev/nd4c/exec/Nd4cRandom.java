@@ -72,6 +72,15 @@ public final class Nd4cRandom extends NativeRandom {
     }
 
     @Override
+    public int nextInt(int bound) {
+        if (bound < 1) {
+            throw new IllegalArgumentException(
+                    "nextInt: there must be a number to choose from, but the range has " + bound);
+        }
+        return super.nextInt(bound);
+    }
+
+    @Override
     public synchronized long nextLong() {
         long bits = Native.randomBits64(root, step(), SINGLE_DRAW_INDEX);
         return Long.remainderUnsigned(bits, Long.MAX_VALUE);

@@ -71,8 +71,16 @@ public final class Nd4cBuffer extends HostElements {
         return new Nd4cBuffer(storage, type, length, workspace);
     }
 
-    /** Shares a program's own memory. */
+    /**
+     * Shares a program's own memory. A pointer with no capacity is trusted. JavaCPP's casts do not
+     * scale a capacity, so it may count the elements of either type.
+     */
     public static Nd4cBuffer wrap(Pointer memory, DataType type, long length) {
+        long capacity = memory.capacity();
+        if (capacity > 0 && length > capacity && bytes(type, length) > capacity * memory.sizeof()) {
+            throw new IllegalArgumentException("A pointer with a capacity of " + capacity
+                    + " does not hold " + length + " elements of type " + type);
+        }
         Storage shared = Storage.wrap(memory.address(), bytes(type, length), memory);
         return new Nd4cBuffer(shared, type, length, null);
     }
