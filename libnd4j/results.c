@@ -95,11 +95,44 @@ static void protect_results(nd_call *c) {
     }
 }
 
+static int order_of_starts(nd_value one, nd_value other) {
+    uintptr_t storages[] = {(uintptr_t)one->storage, (uintptr_t)other->storage};
+    int order = compare_keys(&storages[0], &storages[1]);
+    return order != 0 ? order : (one->offset > other->offset) - (one->offset < other->offset);
+}
+
+static int compare_starts(const void *first, const void *second) {
+    return order_of_starts(*(const nd_value *)first, *(const nd_value *)second);
+}
+
+/* An array that is given for two results could hold only one. Results that already lie in their
+ * outputs do not count: cbow returns its inputs, of which two may be one array. */
+static void require_distinct_outputs(nd_call *c) {
+    const nd_pointers *results = &c->recording->results;
+    if (results->count < 2) {
+        return;
+    }
+    nd_value *written = nd_arena_take(c, (size_t)results->count * sizeof(nd_value));
+    size_t count = 0;
+    for (int i = 0; i < results->count; i++) {
+        nd_value output = c->arguments->outputs[i];
+        if (output->storage != NULL && order_of_starts(output, results->items[i]) != 0) {
+            written[count++] = output;
+        }
+    }
+    qsort((void *)written, count, sizeof(nd_value), compare_starts);
+    for (size_t i = 1; i < count; i++) {
+        nd_require(c, order_of_starts(written[i - 1], written[i]) != 0,
+                   "two outputs start at the same element, but each result needs its own");
+    }
+}
+
 static void fill_outputs(nd_call *c) {
     const nd_arguments *given = c->arguments;
     nd_pointers *results = &c->recording->results;
-    nd_require(c, given->output_count >= results->count, "it has %d results, but %d outputs came",
+    nd_require(c, given->output_count == results->count, "it has %d results, but %d outputs came",
                results->count, given->output_count);
+    require_distinct_outputs(c);
     protect_results(c);
     for (int i = 0; i < results->count; i++) {
         nd_value output = conform(c, i, results->items[i]);

@@ -144,6 +144,16 @@ class ErrorsTest {
     }
 
     @Test
+    void outputsThatCannotAllHoldAResult() {
+        INDArray four = counting('c', 4);
+        INDArray half = Nd4j.zeros(2);
+        assertRefused(REFUSED, () -> Nd4j.exec(halves(four, half, Nd4j.zeros(2), Nd4j.zeros(2))),
+                "split", "2 results", "3 outputs");
+        assertRefused(REFUSED, () -> Nd4j.exec(halves(four, half, half)), "split", "same element");
+        assertElements(half, 0, 0);
+    }
+
+    @Test
     void impossibleAllocations() {
         assertRefused(REFUSED, () -> Nd4j.create(DataType.FLOAT, 1L << 32, 1L << 32), "shape");
         assertRefused(REFUSED, () -> Nd4j.create(DataType.FLOAT, 1L << 45), "Failed to allocate");
@@ -169,6 +179,11 @@ class ErrorsTest {
         assertRefused(IllegalStateException.class, () -> next.addi(row), "add: input 1");
         assertRefused(IllegalStateException.class, () -> next.addi(next, row), "output 0");
         assertElements(queued, 2, 4, 6, 8);
+    }
+
+    private static DynamicCustomOp halves(INDArray input, INDArray... outputs) {
+        return DynamicCustomOp.builder("split").addInputs(input).addOutputs(outputs)
+                .addIntegerArguments(2, 0).build();
     }
 
     private static DynamicCustomOp convolution(INDArray input, int stride) {

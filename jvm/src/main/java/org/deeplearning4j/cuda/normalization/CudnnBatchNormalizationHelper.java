@@ -93,9 +93,9 @@ public final class CudnnBatchNormalizationHelper implements BatchNormalizationHe
         }
         INDArray inputGradient = workspaces.createUninitialized(
                 ArrayType.ACTIVATION_GRAD, input.dataType(), input.shape(), input.ordering());
-        INDArray unused = mean.ulike();
+        // Nothing uses the gradients of the mean and the variance.
         call(BACKWARD, input, gamma, beta, epsilon, format).input(outputGradient).flag(measured)
-                .output(inputGradient).output(unused).output(unused)
+                .output(inputGradient).output(mean.ulike()).output(variance.ulike())
                 .output(gammaGradient).output(betaGradient).run();
         OpExecutionerUtil.checkForAny(inputGradient);
         if (!measured) {
