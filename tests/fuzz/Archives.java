@@ -24,6 +24,8 @@ public final class Archives {
     }
 
     public static void fuzzerTestOneInput(byte[] bytes) throws IOException {
+        // Ext4 would wait for the disk if the file were truncated instead.
+        Files.delete(file);
         Files.write(file, bytes);
         Map<String, INDArray> arrays;
         try {
