@@ -56,8 +56,10 @@ size_t nd_folder_length(const char *path) {
     return length;
 }
 
-FILE *nd_create_file(const char *path) {
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | OPEN_FLAGS, 0666);
+FILE *nd_create_file(const char *path, const char *replaced) {
+    struct stat present;
+    unsigned mode = stat(replaced, &present) == 0 ? present.st_mode & 0666U : 0666U;
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | OPEN_FLAGS, mode);
     FILE *file = descriptor >= 0 ? fdopen(descriptor, "wb") : NULL;
     if (file == NULL && descriptor >= 0) {
         close(descriptor);

@@ -46,7 +46,7 @@ static nd_status save(const char *path, char *draft, size_t folder, const nd_arr
     FILE *file = NULL;
     do {
         snprintf(draft + folder, DRAFT_NAME_ROOM, ".nd4c-%" PRIx64, (uint64_t)nd_system_now_ns());
-        file = nd_create_file(draft);
+        file = nd_create_file(draft, path);
     } while (file == NULL && errno == EEXIST);
     if (file == NULL) {
         return fail_with_errno();

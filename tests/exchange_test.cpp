@@ -142,4 +142,17 @@ TEST(Exchange, AFullDiskLeavesTheOldFile) {
     EXPECT_EQ(std::filesystem::remove_all(folder), 2); // no draft is left
 }
 
+TEST(Exchange, APrivateFileStaysPrivateWhenItIsReplaced) {
+    using std::filesystem::perms;
+    std::string folder = testing::TempDir() + "nd4c-XXXXXX";
+    ASSERT_NE(mkdtemp(folder.data()), nullptr);
+    const std::string path = folder + "/x.npy";
+    const Array array = Array::of(ND_INT16, {2}, {1, 2});
+    nd::check(nd_npy_save(path.c_str(), array.get()));
+    std::filesystem::permissions(path, perms::owner_read | perms::owner_write);
+    nd::check(nd_npy_save(path.c_str(), array.get()));
+    EXPECT_EQ(std::filesystem::status(path).permissions(), perms::owner_read | perms::owner_write);
+    std::filesystem::remove_all(folder);
+}
+
 } // namespace
