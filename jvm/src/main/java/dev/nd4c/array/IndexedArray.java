@@ -3,6 +3,7 @@ package dev.nd4c.array;
 import dev.nd4c.memory.Nd4cBuffer;
 import java.util.Arrays;
 import org.nd4j.common.util.ArrayUtil;
+import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.BaseNDArray;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -216,10 +217,11 @@ abstract class IndexedArray extends BaseNDArray {
     }
 
     private INDArray putAt(long position, double value) {
-        if (data.dataType() == DataType.BOOL && value != 0 && value != 1) {
+        DataBuffer buffer = data;
+        if (buffer.dataType() == DataType.BOOL && value != 0 && value != 1) {
             throw new IllegalArgumentException("A boolean array takes 0 or 1, not " + value);
         }
-        data.put(position, value);
+        buffer.put(position, value);
         return this;
     }
 

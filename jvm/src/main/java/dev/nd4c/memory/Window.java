@@ -15,6 +15,7 @@ final class Window {
 
     private final long handle;
     private final DataType type;
+    private final boolean wide;
     private final long count;
     /** The addresses of the gate and of the first element. */
     private final long gate;
@@ -25,6 +26,7 @@ final class Window {
     private Window(StorageAccess storage, DataType type, long elements, Thread viewer) {
         handle = storage.handle();
         this.type = type;
+        wide = ElementBits.isWide(type);
         count = storage.bytes() / type.width();
         gate = Native.windowGate(handle);
         this.elements = elements;
@@ -54,14 +56,14 @@ final class Window {
     }
 
     long get(long position) {
-        return RawMemory.get(address(position), ElementBits.isWide(type));
+        return RawMemory.get(address(position), wide);
     }
 
     void put(long position, long bits) {
-        RawMemory.put(address(position), ElementBits.isWide(type), bits);
+        RawMemory.put(address(position), wide, bits);
     }
 
     private long address(long position) {
-        return elements + position * (ElementBits.isWide(type) ? Long.BYTES : Integer.BYTES);
+        return elements + position * (wide ? Long.BYTES : Integer.BYTES);
     }
 }
