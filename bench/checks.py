@@ -76,7 +76,8 @@ def main() -> None:
             shares[workload.name] = kinds | {"all": sum(kinds.values())}
     rows = [row(case, shares[case]) for case in sorted(shares, key=lambda x: -shares[x]["all"])]
     if len(rows) > 1:
-        means = {kind: statistics.mean(each[kind] for each in shares.values()) for kind in kinds}
+        columns = [*CHECKS, "all"]
+        means = {kind: statistics.mean(each[kind] for each in shares.values()) for kind in columns}
         rows.append(row("mean", means))
     publish("Checks", rows, options)
 
