@@ -4,6 +4,7 @@ import itertools
 import sys
 import zipfile
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 
@@ -18,9 +19,10 @@ def main(arrays: Path, archives: Path) -> None:
             np.lib.format.write_array(file, array, (version, 0))
         if version == 1:
             # Every third archive is in zip64's form, as those of over 65,535 entries are.
-            zipfile.ZIP_FILECOUNT_LIMIT = 0 if number % 9 == 0 else 0xFFFF
+            most_entries = 0 if number % 9 == 0 else 0xFFFF
             save = np.savez_compressed if number % 2 else np.savez
-            save(archives / f"{number}.npz", array, named=array.T)
+            with mock.patch.object(zipfile, "ZIP_FILECOUNT_LIMIT", most_entries):
+                save(archives / f"{number}.npz", array, named=array.T)
 
 
 if __name__ == "__main__":
