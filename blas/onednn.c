@@ -32,6 +32,7 @@ typedef struct step {
 } step;
 
 struct nd_onednn_plan {
+    nd_onednn_problem problem;
     nd_onednn_layouts layouts;
     step steps[MOST_STEPS];
     int step_count;
@@ -173,25 +174,29 @@ static dnnl_status_t append_reorder(nd_onednn_plan *plan, int operand,
     return hash_layout(chosen, &plan->packed_layout);
 }
 
-dnnl_status_t nd_onednn_pass_over(dnnl_primitive_desc_t descriptor, const char *text) {
+/* Moves a descriptor on to its first implementation that is fit, and not a reference. */
+static dnnl_status_t choose(const nd_onednn_problem *problem, dnnl_primitive_desc_t descriptor) {
     dnnl_status_t status = dnnl_success;
     while (status == dnnl_success) {
         const char *name = NULL;
         status =
             nd_onednn.primitive_desc_query(descriptor, dnnl_query_impl_info_str, 0, (void *)&name);
-        if (status != dnnl_success || strstr(name, text) == NULL) {
+        if (status != dnnl_success || (strstr(name, "ref") == NULL &&
+                                       !(problem->is_unfit && problem->is_unfit(problem, name)))) {
             break;
         }
         status = nd_onednn.primitive_desc_next_impl(descriptor);
     }
-    return status;
+    /* What oneDNN offers depends on the threads. If a problem was accepted, the last will do. */
+    bool must_run = problem->threads != ONLY_ASKING;
+    return status == dnnl_last_impl_reached && must_run ? dnnl_success : status;
 }
 
 dnnl_status_t nd_onednn_add(nd_onednn_plan *plan, dnnl_primitive_desc_t descriptor,
                             const int arguments[ND_ONEDNN_SLOTS]) {
     step added = {.descriptor = descriptor};
     memcpy(added.arguments, arguments, ND_ONEDNN_SLOTS * sizeof(int));
-    dnnl_status_t status = nd_onednn_pass_over(descriptor, "ref");
+    dnnl_status_t status = choose(&plan->problem, descriptor);
     for (int operand = 0; operand < ND_ONEDNN_OPERANDS && status == dnnl_success; operand++) {
         if (arguments[operand] == 0) {
             continue;
@@ -250,17 +255,16 @@ static void destroy_plan(void *object) {
 
 /* For a problem that is only asked about, the plan NULL is the answer "no". */
 static nd_status build_plan(const void *key, size_t key_size, void **object) {
-    nd_onednn_problem problem;
-    memcpy(&problem, key, key_size);
     nd_onednn_plan *plan = calloc(1, sizeof *plan);
     if (plan == NULL) {
         return status_of(dnnl_out_of_memory, "build");
     }
-    dnnl_status_t status = describe_operands(&problem, &plan->layouts);
+    const nd_onednn_problem *problem = memcpy(&plan->problem, key, key_size);
+    dnnl_status_t status = describe_operands(problem, &plan->layouts);
     if (status == dnnl_success) {
-        status = problem.compose(&problem, &plan->layouts, plan);
+        status = problem->compose(problem, &plan->layouts, plan);
     }
-    bool runs = problem.threads != ONLY_ASKING;
+    bool runs = problem->threads != ONLY_ASKING;
     for (int index = 0; runs && index < plan->step_count && status == dnnl_success; index++) {
         step *current = &plan->steps[index];
         status = nd_onednn.primitive_create(&current->primitive, current->descriptor);

@@ -95,6 +95,8 @@ typedef struct nd_onednn_problem {
     /* Adds the primitives that solve the problem, with nd_onednn_add(). */
     dnnl_status_t (*compose)(const struct nd_onednn_problem *problem,
                              const nd_onednn_layouts *layouts, nd_onednn_plan *plan);
+    /* Whether to pass over the implementation of this name. NULL if any will do. */
+    bool (*is_unfit)(const struct nd_onednn_problem *problem, const char *name);
     nd_onednn_operand operands[ND_ONEDNN_OPERANDS];
     nd_window window;
     float coefficients[4]; /* of the algorithm */
@@ -112,11 +114,9 @@ double nd_onednn_count(const nd_onednn_operand *operand);
 
 nd_onednn_window nd_onednn_window_of(const nd_window *window);
 
-/* Moves a descriptor on to its first implementation whose name does not contain `text`. */
-dnnl_status_t nd_onednn_pass_over(dnnl_primitive_desc_t descriptor, const char *text);
-
 /* Adds a primitive, and takes over its descriptor. `arguments` gives the DNNL_ARG_ that each slot
- * is bound to, or 0. It fails if oneDNN has nothing better than a reference implementation. */
+ * is bound to, or 0. While a problem is only asked about, it fails if oneDNN has nothing fit but a
+ * reference implementation. */
 dnnl_status_t nd_onednn_add(nd_onednn_plan *plan, dnnl_primitive_desc_t descriptor,
                             const int arguments[ND_ONEDNN_SLOTS]);
 

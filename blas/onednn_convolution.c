@@ -1,8 +1,13 @@
 /* Convolution and its two gradients on oneDNN. Weights and their gradient may be dense in any order
- * of axes, since they are reordered to the primitive's own layout anyway. */
+ * of axes, since they are reordered to the primitive's own layout anyway.
+ *
+ * It is given only float32. Its bfloat16 code for AVX-512 gives wrong values, or strays outside its
+ * memory, for geometries of many kinds. */
 #include "blas/onednn.h"
 #include "blas/row_major.h"
 #include "helpers/shape.h"
+
+#include <string.h>
 
 /* The slot that each of a convolution's three tensors has in a pass, and its argument. */
 typedef struct roles {
@@ -26,18 +31,25 @@ static const roles passes[] = {
                              ND_SLOT_SECOND,
                              {DNNL_ARG_SRC, DNNL_ARG_DIFF_DST, DNNL_ARG_DIFF_WEIGHTS}}};
 
-/* Passes over implementations that oneDNN ranks too high. There is always a next one, since its
- * list ends with a reference. */
-static void pass_over_unfit(const nd_onednn_problem *problem, dnnl_primitive_desc_t descriptor) {
-    if (problem->pass == ND_CONVOLVE && problem->operands[ND_SLOT_FIRST].shape[1] == 1) {
-        /* It makes a product over the channels for each tap, which is slow for one channel. */
-        nd_onednn_pass_over(descriptor, "brg_conv_fwd:avx2");
-    }
+/* The faults are those of oneDNN 3.13. */
+static bool is_unfit(const nd_onednn_problem *problem, const char *name) {
+    const nd_onednn_operand *image = &problem->operands[passes[problem->pass].image];
+    const nd_onednn_operand *result = &problem->operands[passes[problem->pass].result];
     const int64_t *stride = problem->window.stride;
-    if (stride[0] > 1 || stride[1] > 1 || stride[2] > 1) {
-        /* In oneDNN 3.13 it writes past its scratchpad when it gathers the strided pixels. */
-        nd_onednn_pass_over(descriptor, "jit_1x1");
+    if (strstr(name, "brg_conv_fwd") != NULL) {
+        /* With one channel, it is wrong for a single strided column of windows. On AVX2 it also
+         * makes a product over the channels for each tap, which is slow. */
+        return problem->pass == ND_CONVOLVE && image->shape[1] == 1 &&
+               (result->shape[result->rank - 1] == 1 || strstr(name, "avx2") != NULL);
     }
+    if (strstr(name, "jit_1x1") != NULL) {
+        /* It writes past its scratchpad when it gathers strided pixels. */
+        return stride[0] > 1 || stride[1] > 1 || stride[2] > 1;
+    }
+    /* It loses its place in the weights where the padding of the depth exceeds a stride. */
+    return strstr(name, "jit:avx512") != NULL && problem->pass == ND_WEIGHTS_GRADIENT &&
+           image->rank == 2 + ND_MAX_SPATIAL && stride[0] > 1 &&
+           problem->window.pad_before[0] > stride[0];
 }
 
 static dnnl_status_t compose(const nd_onednn_problem *problem, const nd_onednn_layouts *layouts,
@@ -63,11 +75,7 @@ static dnnl_status_t compose(const nd_onednn_problem *problem, const nd_onednn_l
             &descriptor, nd_onednn.engine, dnnl_convolution_direct, image, weights, NULL, result,
             window.stride, window.gap, window.before, window.after, NULL, nd_onednn.attributes);
     }
-    if (status != dnnl_success) {
-        return status;
-    }
-    pass_over_unfit(problem, descriptor);
-    return nd_onednn_add(plan, descriptor, role->arguments);
+    return status == dnnl_success ? nd_onednn_add(plan, descriptor, role->arguments) : status;
 }
 
 /* oneDNN gives groups an axis of their own, in front. */
@@ -92,10 +100,11 @@ static bool state(const nd_launch *launch, nd_onednn_task *task) {
     const roles *role = &passes[settings->pass];
     const nd_tensor *tensors[] = {&launch->inputs[0], &launch->inputs[1], &launch->outputs[0]};
     *problem = (nd_onednn_problem){.compose = compose,
-                                   .dtype = launch->inputs[0].dtype,
+                                   .is_unfit = is_unfit,
+                                   .dtype = ND_FLOAT32,
                                    .window = settings->window,
                                    .pass = (int)settings->pass};
-    bool fits = launch->outputs[0].dtype == problem->dtype &&
+    bool fits = launch->inputs[0].dtype == ND_FLOAT32 && launch->outputs[0].dtype == ND_FLOAT32 &&
                 nd_onednn_describe_image(tensors[role->image], &problem->operands[role->image]) &&
                 nd_onednn_describe_image(tensors[role->result], &problem->operands[role->result]) &&
                 describe_weights(tensors[role->weights], settings->groups,

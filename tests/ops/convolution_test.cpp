@@ -137,7 +137,7 @@ void expect_convolution(std::mt19937 &random, const std::string &name, const Geo
 TEST(Convolution, MatchesLoopsOnRandomGeometries) {
     const std::array names = {"conv1d", "conv2d", "conv3dnew", "depthwise_conv2d"};
     std::mt19937 random(1);
-    for (int trial = 0; trial < 240 && !HasFailure(); trial++) {
+    for (int trial = 0; trial < 1600 && !HasFailure(); trial++) {
         const bool depthwise = trial % 4 == 3;
         const Geometry geometry = drawn_geometry(random, depthwise ? 2 : 1 + trial % 4, 2);
         const int64_t batch = between(random, 1, 3);
@@ -146,6 +146,18 @@ TEST(Convolution, MatchesLoopsOnRandomGeometries) {
         expect_convolution(random, names.at(trial % 4), geometry, batch, channels, filters,
                            depthwise);
     }
+}
+
+TEST(Convolution, IsRightWhereSomeOfOneDnnsKernelsAreNot) {
+    std::mt19937 random(8);
+    // One channel, and a single strided column of windows.
+    expect_convolution(random, "conv2d", {{11, 4}, {4, 2}, {1, 3}, {0, 0}, {1, 1}}, 3, 1, 3, false);
+    // The depth's padding exceeds its stride.
+    expect_convolution(random, "conv3dnew", {{2, 3, 8}, {4, 3, 1}, {2, 4, 2}, {3, 0, 0}, {1, 1, 1}},
+                       2, 48, 32, false);
+    // With one thread, there is only the reference.
+    expect_convolution(random, "conv2d", {{16, 10}, {9, 4}, {1, 1}, {0, 0}, {2, 2}, 1}, 1, 32, 4,
+                       false);
 }
 
 TEST(Convolution, AddsUpPiecesOfImagesAndOfTaps) {
