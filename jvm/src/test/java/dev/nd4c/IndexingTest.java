@@ -60,8 +60,45 @@ class IndexingTest {
     }
 
     @Test
-    void anAxisOfSizeOneTakesAnyIndex() {
-        assertEquals(2, counting('c', 3, 1).getDouble(1, 5));
+    void anAxisOfSizeOneIgnoresTheIndicesThatStockIgnores() {
+        INDArray column = counting('c', 3, 1);
+        assertEquals(2, column.getDouble(1, 1));
+        assertRefused(IllegalArgumentException.class, () -> column.getDouble(1, 5), "[1, 5]");
+        assertElements(counting('c', 2, 1, 2).putScalar(0, 3, 1, 9), 1, 9, 3, 4);
+    }
+
+    @Test
+    void surplusIndicesMustBeZero() {
+        Class<IllegalArgumentException> refused = IllegalArgumentException.class;
+        assertEquals(15, block.getDouble(1, 1, 0));
+        assertRefused(refused, () -> block.getDouble(1, 1, 7), "[1, 1, 7]", "[3, 4]");
+        assertRefused(refused, () -> block.getLong(1, 1, 1), "[1, 1, 1]");
+        assertRefused(refused, () -> block.putScalar(new int[] {0, 1, 1, 0, 0}, 9), "[3, 4]");
+        assertRefused(refused, () -> Nd4j.scalar(2.0).getInt(3), "[3]");
+        assertRefused(refused, () -> counting('c', 3).putScalar(1, 1, 9.0), "[1, 1]", "[3]");
+        assertEquals(counting('c', 5, 6), whole);
+    }
+
+    @Test
+    void fewIndicesAreCheckedToo() {
+        Class<IllegalArgumentException> refused = IllegalArgumentException.class;
+        assertEquals(14, block.getInt(1));
+        assertRefused(refused, () -> block.getInt(3), "[3]", "[3, 4]");
+        assertRefused(refused, () -> whole.reshape(5, 3, 2).getDouble(0, 3), "[0, 3]");
+        assertRefused(refused, () -> block.put(new int[] {3}, Nd4j.scalar(0f)), "[3]");
+        assertEquals(counting('c', 5, 6), whole);
+    }
+
+    @Test
+    void aRowOfEitherRankTakesOneIndexOrTwo() {
+        INDArray vector = counting('c', 3);
+        assertEquals(3, vector.getDouble(0, 2));
+        assertEquals(3, vector.getDouble(2, 0));
+        assertElements(vector.putScalar(0, 2, 9.0), 1, 2, 9);
+        INDArray row = counting('c', 1, 3);
+        assertEquals(3, row.getInt(-1));
+        assertEquals(2, row.getLong(new long[] {1}));
+        assertElements(row.put(new int[] {1}, Nd4j.scalar(9f)), 1, 9, 3);
     }
 
     @Test

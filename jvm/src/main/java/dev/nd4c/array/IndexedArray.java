@@ -16,12 +16,15 @@ import org.nd4j.linalg.indexing.SpecifiedIndex;
 
 /**
  * The methods of an array that take indices. Each index is checked against its axis, and a negative
- * one counts from the end. As on stock, an element's index along an axis of size 1 is ignored. The
- * base class still gets the calls whose number of indices does not match the rank, to which it
- * gives meanings of its own.
+ * one counts from the end. The base class gets the calls that it refuses for their number of
+ * indices.
  */
 abstract class IndexedArray extends BaseNDArray {
     private static final long serialVersionUID = 1L;
+    /** The greatest index that stock ignores along an axis of size 1, where it reads. */
+    private static final long IGNORED_BY_READS = 1;
+    /** The base class passes up to this many indices on to the method for their number. */
+    private static final int MOST_LISTED = 4;
 
     /** Every access asks, and the base class decodes the layout's options each time. */
     @Override
@@ -48,7 +51,7 @@ abstract class IndexedArray extends BaseNDArray {
 
     @Override
     public double getDouble(long... indices) {
-        if (indices.length != rank()) {
+        if (indices.length == 1 && rank() > 1 && !isVector()) {
             return super.getDouble(indices);
         }
         long position = position(indices);
@@ -58,20 +61,17 @@ abstract class IndexedArray extends BaseNDArray {
     @Override
     public double getDouble(long row, long column) {
         return isInMatrix(row, column) ? data.getDouble(row * strides()[0] + column * strides()[1])
-                : super.getDouble(row, column);
+                : getDouble(new long[] {row, column});
     }
 
     @Override
     public double getDouble(int... indices) {
-        return indices.length == rank() ? getDouble(ArrayUtil.toLongArray(indices))
-                : super.getDouble(indices);
+        long position = position(ArrayUtil.toLongArray(indices));
+        return data.getDouble(position);
     }
 
     @Override
     public long getLong(long... indices) {
-        if (indices.length != rank() || isScalar()) {
-            return super.getLong(indices);
-        }
         long position = position(indices);
         return data.getLong(position);
     }
@@ -83,8 +83,7 @@ abstract class IndexedArray extends BaseNDArray {
 
     @Override
     public INDArray putScalar(long[] indices, double value) {
-        // As on stock, a write to a matrix is checked along an axis of size 1 too.
-        return indices.length == rank() ? putAt(position(indices, rank() > 2), value)
+        return indices.length == rank() || indices.length > MOST_LISTED ? putAt(indices, value)
                 : super.putScalar(indices, value);
     }
 
@@ -98,25 +97,25 @@ abstract class IndexedArray extends BaseNDArray {
         if (isInMatrix(row, column)) {
             return putAt(row * strides()[0] + column * strides()[1], value);
         }
-        return rank() == 2 ? putScalar(new long[] {row, column}, value)
+        return rank() <= 2 ? putAt(new long[] {row, column}, value)
                 : super.putScalar(row, column, value);
     }
 
     @Override
     public INDArray putScalar(long first, long second, long third, double value) {
-        return rank() == 3 ? putAt(position(new long[] {first, second, third}), value)
+        return rank() == 3 ? putAt(new long[] {first, second, third}, value)
                 : super.putScalar(first, second, third, value);
     }
 
     @Override
     public INDArray putScalar(long first, long second, long third, long fourth, double value) {
-        return rank() == 4 ? putAt(position(new long[] {first, second, third, fourth}), value)
+        return rank() == 4 ? putAt(new long[] {first, second, third, fourth}, value)
                 : super.putScalar(first, second, third, fourth, value);
     }
 
     @Override
     public INDArray put(int[] indices, INDArray element) {
-        if (indices.length != rank() || !element.isScalar()) {
+        if (!element.isScalar()) {
             return super.put(indices, element);
         }
         getScalar(indices).assign(element);
@@ -153,7 +152,7 @@ abstract class IndexedArray extends BaseNDArray {
         return getScalar(ArrayUtil.toLongArray(indices));
     }
 
-    /** Missing indices are 0. The base class forgets a view's offset. */
+    /** The base class forgets a view's offset. */
     @Override
     public INDArray getScalar(long... indices) {
         if (indices.length > rank()) {
@@ -216,6 +215,11 @@ abstract class IndexedArray extends BaseNDArray {
                 && data instanceof Nd4cBuffer;
     }
 
+    /** As on stock, a write above rank 2 ignores any index along an axis of size 1. */
+    private INDArray putAt(long[] indices, double value) {
+        return putAt(position(indices, rank() > 2 ? Long.MAX_VALUE : 0), value);
+    }
+
     private INDArray putAt(long position, double value) {
         DataBuffer buffer = data;
         if (buffer.dataType() == DataType.BOOL && value != 0 && value != 1) {
@@ -247,24 +251,33 @@ abstract class IndexedArray extends BaseNDArray {
     }
 
     private long position(long[] indices) {
-        return position(indices, rank() > 1);
+        return position(indices, rank() > 1 ? IGNORED_BY_READS : 0);
     }
 
-    private long position(long[] indices, boolean ignoreAxesOfOne) {
+    /** Missing indices are 0, and surplus ones must be. */
+    private long position(long[] given, long mostIgnored) {
         prepareAccess();
+        long[] indices = given.length == rank() ? given : forRow(given);
         long position = 0;
         for (int axis = 0; axis < indices.length; axis++) {
-            if (sizes()[axis] == 1 && ignoreAxesOfOne) {
-                continue;
-            }
-            long index = indices[axis] < 0 ? indices[axis] + sizes()[axis] : indices[axis];
-            if (index < 0 || index >= sizes()[axis]) {
-                throw new IllegalArgumentException("The indices " + Arrays.toString(indices)
+            long size = axis < rank() ? sizes()[axis] : 1;
+            long index = indices[axis] < 0 ? indices[axis] + size : indices[axis];
+            if (index < 0 || index >= size && (size > 1 || axis >= rank() || index > mostIgnored)) {
+                throw new IllegalArgumentException("The indices " + Arrays.toString(given)
                         + " lie outside the shape " + Arrays.toString(shape()));
             }
-            position += index * strides()[axis];
+            position += size > 1 ? index * strides()[axis] : 0;
         }
         return position;
+    }
+
+    /** A row of either rank takes the indices of the other. */
+    private long[] forRow(long[] indices) {
+        if (rank() == 1 && indices.length == 2 && indices[0] == 0) {
+            return new long[] {indices[1]};
+        }
+        return rank() == 2 && indices.length == 1 && sizes()[0] == 1 ? new long[] {0, indices[0]}
+                : indices;
     }
 
     /** Unlike {@code shape()}, it lets the array go on sharing its layout. */
