@@ -32,10 +32,23 @@ int64_t nd_integer_within(nd_call *c, int index, int64_t least, int64_t most) {
     return value;
 }
 
+static const char *real_name(nd_call *c, int index) {
+    return nd_name_at(c, c->op->reals, index, "at position");
+}
+
 double nd_real_argument(nd_call *c, int index) {
     nd_require(c, index < c->arguments->real_count, "the real argument %s is missing",
-               nd_name_at(c, c->op->reals, index, "at position"));
+               real_name(c, index));
     return c->arguments->reals[index];
+}
+
+double nd_real_within(nd_call *c, int index, double least, double most) {
+    double value = nd_real_argument(c, index);
+    nd_require(c, value >= least, "%s is %g, but must be at least %g", real_name(c, index), value,
+               least);
+    nd_require(c, value <= most, "%s is %g, but must be at most %.10g", real_name(c, index), value,
+               most);
+    return value;
 }
 
 double nd_real_or(const nd_call *c, int index, double fallback) {

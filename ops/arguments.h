@@ -7,6 +7,7 @@
 #include "ops/registry.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 /* ---- Arguments by position. The forms without a fallback refuse a missing one. ---- */
 
@@ -15,6 +16,8 @@ int64_t nd_integer_or(const nd_call *c, int index, int64_t fallback);
 /* Refuses a value outside [least, most]. */
 int64_t nd_integer_within(nd_call *c, int index, int64_t least, int64_t most);
 double nd_real_argument(nd_call *c, int index);
+/* Refuses NaN too. */
+double nd_real_within(nd_call *c, int index, double least, double most);
 double nd_real_or(const nd_call *c, int index, double fallback);
 bool nd_flag_or(const nd_call *c, int index, bool fallback);
 nd_dtype nd_dtype_or(const nd_call *c, int index, nd_dtype fallback);

@@ -37,8 +37,7 @@ static nd_value step_of(nd_call *c, float threshold) {
 }
 
 static message_header header_to_write(nd_call *c, message_format format) {
-    double threshold = nd_real_argument(c, 0);
-    nd_require(c, threshold >= 0, "threshold is %g, expected at least 0", threshold);
+    double threshold = nd_real_within(c, 0, 0, INFINITY);
     nd_require(c, c->in[0]->count <= INT32_MAX,
                "updates have %" PRId64 " elements, expected at most 2^31 - 1", c->in[0]->count);
     int32_t elements = (int32_t)c->in[0]->count;

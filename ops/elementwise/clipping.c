@@ -39,7 +39,8 @@ static clipping measure(nd_call *c, int first) {
     const bool *averaged = c->op->data;
     nd_value x = c->in[0];
     nd_axes axes = nd_axis_set(c, nd_input_or_integers(c, first + 1, 0), x->rank);
-    nd_value limit = nd_input_or_real(c, c->arguments->real_count > 0 ? c->input_count : first, 0);
+    nd_value limit = c->arguments->real_count > 0 ? nd_real(c, nd_real_within(c, 0, 0, INFINITY))
+                                                  : nd_input_or_real(c, first, 0);
     if (*averaged) {
         limit = nd_mul(c, limit, nd_integer(c, nd_folded_count(x, axes)));
     }
@@ -91,7 +92,7 @@ static void clip_by_global_norm(nd_call *c) {
         total = nd_add(c, total, nd_squeeze(c, nd_squared_norm(c, x, all), all));
     }
     nd_value norm = nd_unary(c, ND_F_SQRT, total);
-    nd_value factor = shrinkage(c, norm, nd_real(c, nd_real_argument(c, 0)));
+    nd_value factor = shrinkage(c, norm, nd_real(c, nd_real_within(c, 0, 0, INFINITY)));
     for (int i = 0; i < c->input_count; i++) {
         nd_value x = nd_widen(c, c->in[i]);
         nd_return(c, nd_cast(c, nd_mul(c, x, nd_cast(c, factor, x->dtype)), c->in[i]->dtype));

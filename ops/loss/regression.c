@@ -24,8 +24,7 @@ static nd_loss_slopes squared_slopes(nd_call *c, nd_value predictions, nd_value 
 }
 
 static nd_value huber_slope(nd_call *c, nd_value error) {
-    double delta = nd_real_argument(c, 0);
-    nd_require(c, delta >= 0, "delta is %g, but must be at least 0", delta);
+    double delta = nd_real_within(c, 0, 0, INFINITY);
     return nd_map(c, ND_F_CLAMP, error, nd_real(c, -delta), nd_real(c, delta));
 }
 

@@ -21,8 +21,12 @@ static nd_value real(nd_call *c, int index) {
 }
 
 /* An argument as ND4J holds it, in the type of z. */
-static nd_value parameter(nd_call *c, const target *to, int index) {
-    return nd_cast(c, real(c, index), to->dtype);
+static nd_value parameter(nd_call *c, const target *to, double value) {
+    return nd_cast(c, nd_real(c, value), to->dtype);
+}
+
+static nd_value probability(nd_call *c, const target *to, int index) {
+    return parameter(c, to, nd_real_within(c, index, 0, 1));
 }
 
 static nd_value fraction(nd_call *c, const target *to) {
@@ -45,7 +49,8 @@ static nd_value uniform(nd_call *c, const target *to) {
 }
 
 static nd_value kept_or(nd_call *c, const target *to, nd_value kept, double dropped) {
-    return nd_where(c, nd_less(c, fraction(c, to), parameter(c, to, 0)), kept, nd_real(c, dropped));
+    nd_value is_kept = nd_less(c, fraction(c, to), probability(c, to, 0));
+    return nd_where(c, is_kept, kept, nd_real(c, dropped));
 }
 
 static nd_value dropout(nd_call *c, const target *to) {
@@ -68,12 +73,12 @@ static nd_value succeeds(nd_call *c, const target *to, nd_value chance) {
 }
 
 static nd_value merge(nd_call *c, const target *to) {
-    nd_value takes_y = succeeds(c, to, parameter(c, to, 0));
+    nd_value takes_y = succeeds(c, to, probability(c, to, 0));
     return nd_where(c, takes_y, paired_input(c, 1, to), paired_input(c, 0, to));
 }
 
 static nd_value bernoulli(nd_call *c, const target *to) {
-    return succeeds(c, to, c->input_count > 0 ? paired_input(c, 0, to) : parameter(c, to, 0));
+    return succeeds(c, to, c->input_count > 0 ? paired_input(c, 0, to) : probability(c, to, 0));
 }
 
 /* In float64, so that each value is rounded once. Both ends are exact. */
@@ -126,8 +131,10 @@ static nd_value choice(nd_call *c, const target *to) {
 }
 
 static nd_value shifted_and_scaled(nd_call *c, const target *to, nd_value standard) {
-    nd_value mean = y_has_parameters(c, to) ? paired_input(c, 1, to) : parameter(c, to, 0);
-    return nd_add(c, nd_mul(c, standard, parameter(c, to, 1)), mean);
+    nd_value mean =
+        y_has_parameters(c, to) ? paired_input(c, 1, to) : parameter(c, to, nd_real_argument(c, 0));
+    nd_value deviation = parameter(c, to, nd_real_within(c, 1, 0, INFINITY));
+    return nd_add(c, nd_mul(c, standard, deviation), mean);
 }
 
 static nd_value normal(nd_call *c, const target *to) {
@@ -143,10 +150,7 @@ static nd_value truncated_normal(nd_call *c, const target *to) {
 }
 
 static int64_t trial_count(nd_call *c) {
-    double trials = nd_real_argument(c, 0);
-    nd_require(c, trials >= 0 && trials <= INT32_MAX, "trials is %g, but must be from 0 to %d",
-               trials, INT32_MAX);
-    return (int64_t)trials;
+    return (int64_t)nd_real_within(c, 0, 0, INT32_MAX);
 }
 
 /* The trials run along a new last axis, against which `chances` broadcasts. */
@@ -161,7 +165,7 @@ static nd_value count_successes(nd_call *c, const target *to, nd_value chances) 
 
 static nd_value binomial_by_trial(nd_call *c, const target *to) {
     if (!y_has_parameters(c, to)) {
-        return count_successes(c, to, parameter(c, to, 1));
+        return count_successes(c, to, probability(c, to, 1));
     }
     nd_value y = c->in[1];
     int64_t trials = trial_count(c);
@@ -173,7 +177,7 @@ static nd_value binomial_by_trial(nd_call *c, const target *to) {
 
 static nd_value binomial_by_element(nd_call *c, const target *to) {
     if (!y_has_parameters(c, to)) {
-        return count_successes(c, to, parameter(c, to, 1));
+        return count_successes(c, to, probability(c, to, 1));
     }
     return count_successes(c, to, nd_expand(c, paired_input(c, 1, to), to->z->rank));
 }

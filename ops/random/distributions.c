@@ -85,7 +85,7 @@ ND_OP(randomuniform, .summary = "Uniform draws from least up to limit.",
 static void random_normal(nd_call *c) {
     nd_dtype dtype = type_to_fill(c, ND_FLOAT32);
     nd_value draws = nd_draw_normal(c, indices_to_fill(c), type_to_draw(dtype));
-    draws = nd_mul(c, draws, nd_real(c, nd_real_argument(c, 1)));
+    draws = nd_mul(c, draws, nd_real(c, nd_real_within(c, 1, 0, INFINITY)));
     return_draws(c, nd_add(c, draws, nd_real(c, nd_real_argument(c, 0))), dtype);
 }
 ND_OP(random_normal, .synonyms = "randomnormal", .summary = "Normal draws.", .inputs = "shape",
@@ -93,8 +93,7 @@ ND_OP(random_normal, .synonyms = "randomnormal", .summary = "Normal draws.", .in
 
 static void random_bernoulli(nd_call *c) {
     nd_dtype dtype = type_to_fill(c, ND_FLOAT32);
-    double chance = nd_real_argument(c, 0);
-    nd_require(c, chance >= 0 && chance <= 1, "probability is %g, expected 0 to 1", chance);
+    double chance = nd_real_within(c, 0, 0, 1);
     nd_value draws = nd_draw_fraction(c, indices_to_fill(c), type_to_draw(dtype));
     /* A draw of exactly 0 must not make the impossible happen. */
     return_draws(c, nd_less_or_equal(c, draws, nd_real(c, chance > 0 ? chance : -1)), dtype);

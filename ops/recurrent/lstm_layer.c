@@ -81,9 +81,7 @@ static nd_value read_state_gradient(nd_call *c, layer *l, bool present, const ch
 
 static void read_parameters(nd_call *c, layer *l, int first_activation) {
     l->settings = nd_usual_lstm();
-    l->settings.cell_clip = nd_real_argument(c, 0);
-    nd_require(c, l->settings.cell_clip >= 0, "cell_clip is %g, but must be at least 0",
-               l->settings.cell_clip);
+    l->settings.cell_clip = nd_real_within(c, 0, 0, INFINITY);
     nd_read_lstm_activations(c, &l->settings, first_activation, 1);
     int rank = l->directions + 1;
     l->units = nd_input_of_rank(c, 1, rank, rank)->shape[rank - 1] / ND_LSTM_PARTS;

@@ -88,9 +88,8 @@ ND_OP(nth_element, .summary = "The element at place n of the last axis, once tha
 
 static void percentile(nd_call *c) {
     nd_value x = c->in[0];
-    double percent = nd_real_argument(c, 0);
+    double percent = nd_real_within(c, 0, 0, 100);
     double rounding = nd_real_or(c, 1, 2);
-    nd_require(c, percent >= 0 && percent <= 100, "percent is %g, expected from 0 to 100", percent);
     nd_require(c, rounding == 0 || rounding == 1 || rounding == 2,
                "rounding is %g, expected 0 (lower), 1 (higher) or 2 (nearest)", rounding);
     nd_axes axes = nd_axis_set(c, nd_integers_from(c, 0), x->rank);
