@@ -10,6 +10,10 @@ ND_DTYPES(STORAGE_STRIPS)
 #ifdef __F16C__
 typedef uint32_t words __attribute__((vector_size(32)));
 
+/* Of the bits of a float32, giving a bfloat16 in the upper half: for a number, and for NaN. */
+#define ROUNDED_TO_BFLOAT16(bits) ((bits) + 0x7fff + ((bits) >> 16 & 1))
+#define QUIET(bits) ((bits) | 0x400000)
+
 ND_INLINE __m256 widen_eight_float16(__m128i elements) {
     return _mm256_cvtph_ps(elements);
 }
@@ -27,18 +31,54 @@ ND_INLINE __m256 widen_eight_bfloat16(__m128i elements) {
 
 ND_INLINE __m128i narrow_eight_bfloat16(__m256 values) {
     words bits = (words)values;
-    words rounded = bits + 0x7fff + (bits >> 16 & 1);
     __m256 is_nan = _mm256_cmp_ps(values, values, _CMP_UNORD_Q);
-    words chosen = (words)_mm256_blendv_ps((__m256)rounded, (__m256)(bits | 0x400000), is_nan);
+    words chosen =
+        (words)_mm256_blendv_ps((__m256)ROUNDED_TO_BFLOAT16(bits), (__m256)QUIET(bits), is_nan);
     __m256i halves = (__m256i)(chosen >> 16);
     return _mm_packus_epi32(_mm256_castsi256_si128(halves), _mm256_extracti128_si256(halves, 1));
 }
+
+/* A load that spans two recent stores must wait for them, so these are as wide as other strips. */
+#ifdef __AVX512F__
+typedef uint32_t more_words __attribute__((vector_size(64)));
+
+ND_INLINE void widen_sixteen_float16(float *to, const uint16_t *from) {
+    _mm512_storeu_ps(to, _mm512_cvtph_ps(_mm256_loadu_si256((const void *)from)));
+}
+
+ND_INLINE void narrow_sixteen_float16(uint16_t *to, const float *from) {
+    _mm256_storeu_si256((void *)to,
+                        _mm512_cvtps_ph(_mm512_loadu_ps(from), _MM_FROUND_TO_NEAREST_INT));
+}
+
+ND_INLINE void widen_sixteen_bfloat16(float *to, const uint16_t *from) {
+    more_words halves = (more_words)_mm512_cvtepu16_epi32(_mm256_loadu_si256((const void *)from));
+    _mm512_storeu_ps(to, (__m512)(halves << 16));
+}
+
+ND_INLINE void narrow_sixteen_bfloat16(uint16_t *to, const float *from) {
+    __m512 values = _mm512_loadu_ps(from);
+    more_words bits = (more_words)values;
+    __mmask16 is_nan = _mm512_cmp_ps_mask(values, values, _CMP_UNORD_Q);
+    more_words chosen = (more_words)_mm512_mask_blend_ps(is_nan, (__m512)ROUNDED_TO_BFLOAT16(bits),
+                                                         (__m512)QUIET(bits));
+    _mm256_storeu_si256((void *)to, _mm512_cvtepi32_epi16((__m512i)(chosen >> 16)));
+}
+
+#define BY_SIXTEENS(function)          \
+    for (; i + 16 <= count; i += 16) { \
+        function(to + i, from + i);    \
+    }
+#else
+#define BY_SIXTEENS(function)
+#endif
 
 #define BY_EIGHTS(name, type, in, result, load, store)                                         \
     ND_INLINE void name##_eights_##type(int count, const chunk *at) {                          \
         const in *from = at->x;                                                                \
         result *to = at->out;                                                                  \
         int i = 0;                                                                             \
+        BY_SIXTEENS(name##_sixteen_##type)                                                     \
         for (; i + 8 <= count; i += 8) {                                                       \
             store((void *)(to + i), name##_eight_##type(load((const void *)(from + i))));      \
         }                                                                                      \
