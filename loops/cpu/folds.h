@@ -14,9 +14,10 @@ enum {
         (lanes)[i] = (row)[i];                              \
     }
 
+/* A maximum tests its first argument for NaN, and that test need not wait for the lanes. */
 #define FOLD_INTO_LANES(combine, lanes, values, width)      \
     _Pragma("omp simd") for (int i = 0; i < (width); i++) { \
-        (lanes)[i] = combine((lanes)[i], (values)[i]);      \
+        (lanes)[i] = combine((values)[i], (lanes)[i]);      \
     }
 
 /* Prefetches some bytes of the rows that a column fold takes next. */

@@ -133,7 +133,8 @@ static block home(writer *w, nd_scope scope, int free_after) {
     const nd_operation *operation = &w->operations[w->at];
     int operand = (int)operation->store;
     if (operand != NONE && scope == ND_TILE && w->plan->layouts[operand].step == 1 &&
-        w->read_until[operand] <= free_after && !passes_cache(w, operand)) {
+        (!w->is_loaded[operand] || w->read_until[operand] <= free_after) &&
+        !passes_cache(w, operand)) {
         return operand_block(w, operand);
     }
     return borrow(w, nd_element_size(operation->dtype), scope, free_after, operation->last_reader);

@@ -51,9 +51,9 @@ static inline nd_spacing nd_walk_spacing(const nd_walk *walk, const nd_operand *
 }
 
 typedef struct nd_cursor {
-    int rows; /* of this tile */
-    int columns;
+    int rows;                         /* of this tile */
     int64_t offsets[ND_MAX_OPERANDS]; /* of its first element */
+    int columns; /* apart from the rows, since one load of both would wait for all recent stores */
     int64_t digits[ND_MAX_RANK];
 } nd_cursor;
 

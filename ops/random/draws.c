@@ -71,6 +71,9 @@ static nd_value constant(nd_call *c, double value, nd_dtype dtype) {
 }
 
 nd_value nd_draw_uniform(nd_call *c, nd_value indices, nd_dtype dtype, double from, double to) {
+    if (from == 0 && to == 1) {
+        return rounded_fraction(c, indices, dtype);
+    }
     nd_value start = constant(c, from, dtype);
     nd_value width = nd_sub(c, constant(c, to, dtype), start);
     return nd_add(c, nd_mul(c, rounded_fraction(c, indices, dtype), width), start);
