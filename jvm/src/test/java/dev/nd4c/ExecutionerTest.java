@@ -130,6 +130,19 @@ class ExecutionerTest {
     }
 
     @Test
+    void anArgumentThatNamesAnOrderDecidesIt() {
+        assertEquals('f', resultOf("order", matrix, 1).ordering());
+        assertEquals('f', resultOf("reshape", matrix, -'f', 3, 2).ordering());
+        assertEquals('f', resultOf("create", Nd4j.createFromArray(2L, 3L), 'f', 5).ordering());
+        assertEquals('c', resultOf("order", matrix.dup('f'), 0).ordering());
+    }
+
+    private static INDArray resultOf(String op, INDArray input, int... integers) {
+        return Nd4j.exec(DynamicCustomOp.builder(op).addInputs(input)
+                .addIntegerArguments(integers).build())[0];
+    }
+
+    @Test
     void nanPanicSeesArithmeticMethods() {
         INDArray zeros = Nd4j.zeros(2);
         ProfilerConfig panic = ProfilerConfig.builder().checkForNAN(true).build();

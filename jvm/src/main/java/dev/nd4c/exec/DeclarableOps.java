@@ -22,6 +22,8 @@ final class DeclarableOps {
             Set.of("equals", "not_equals", "less", "less_equal", "greater", "greater_equal");
     /** The ops behind {@code Nd4j}'s own methods, whose results programs index by one number. */
     private static final Set<String> KEEP_ORDER = Set.of("concat", "stack", "tile", "repeat");
+    /** An argument of these names the order of their result. */
+    private static final Set<String> TAKE_ORDER = Set.of("order", "reshape", "create");
 
     private DeclarableOps() {
     }
@@ -47,7 +49,10 @@ final class DeclarableOps {
         for (int index = 0; index < made.length; index++) {
             INDArray result = made[index];
             char order = orderOf(op, inputs, result.shape(), result.ordering());
-            made[index] = order == result.ordering() ? result : result.dup(order);
+            if (order != result.ordering()) {
+                made[index] = result.dup(order);
+                result.close();
+            }
         }
         if (context == null) {
             op.addOutputArgument(made);
@@ -94,7 +99,8 @@ final class DeclarableOps {
      */
     private static char orderOf(CustomOp op, List<INDArray> inputs, long[] shape, char laidOut) {
         char first = inputs.isEmpty() ? laidOut : inputs.get(0).ordering();
-        if (first == laidOut || first == 'f' && !KEEP_ORDER.contains(op.opName())) {
+        if (first == laidOut || first == 'f' && !KEEP_ORDER.contains(op.opName())
+                || TAKE_ORDER.contains(op.opName())) {
             return laidOut;
         }
         // The order of a vector decides nothing, and is not worth a copy.
