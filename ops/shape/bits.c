@@ -78,21 +78,29 @@ typedef struct hash_level {
 
 /* Java's hash of a list, for each block of a column. Block b starts at b times the number of
  * blocks, as it does in ND4J, and is cut short by the column's end. So most are empty. */
-static hash_level hash_blocks(nd_call *c, hash_level column, nd_value powers) {
+static hash_level hash_blocks(nd_call *c, hash_level column) {
     int64_t blocks = nd_divide_up(column.length, HASH_BLOCK);
-    /* One empty block is kept where there is any, for positions past the start to be clamped to. */
+    /* At most HASH_BLOCK have elements. One empty block is kept where there is any, for positions
+     * past the start to be clamped to. */
     int64_t filled = nd_min(blocks, nd_divide_up(column.length, blocks) + 1);
-    nd_value starts = nd_mul(c, nd_expand(c, nd_iota(c, filled), 1), nd_integer(c, blocks));
-    nd_value lengths = nd_map(c, ND_F_CLAMP, nd_sub(c, nd_integer(c, column.length), starts),
-                              nd_integer(c, 0), nd_integer(c, HASH_BLOCK));
-    nd_value places = nd_iota(c, HASH_BLOCK);
-    nd_value positions = nd_add(c, starts, places);
-    nd_value exponents = nd_sub(c, nd_sub(c, lengths, nd_integer(c, 1)), places);
-    nd_value terms = nd_mul(c, words_of(c, nd_take(c, column.start, ND_AXIS(0), &positions)),
-                            nd_take(c, powers, ND_AXIS(0), &exponents));
-    terms = nd_where(c, nd_less(c, places, lengths), terms, nd_integer(c, 0));
-    nd_value hashes =
-        nd_add(c, nd_sum(c, terms, ND_AXIS(1)), nd_take(c, powers, ND_AXIS(0), &lengths));
+    int64_t positions[HASH_BLOCK + 1][HASH_BLOCK] = {{0}};
+    uint64_t weights[HASH_BLOCK + 1][HASH_BLOCK] = {{0}};
+    uint64_t seeds[HASH_BLOCK + 1];
+    for (int64_t block = 0; block < filled; block++) {
+        uint64_t power = 1;
+        for (int64_t place = nd_min(column.length - block * blocks, HASH_BLOCK) - 1; place >= 0;
+             place--) {
+            positions[block][place] = block * blocks + place;
+            weights[block][place] = power;
+            power *= HASH_FACTOR;
+        }
+        seeds[block] = power;
+    }
+    nd_value places = nd_from_host(c, ND_INT64, ND_SHAPE(filled, HASH_BLOCK), positions);
+    nd_value terms = nd_mul(c, words_of(c, nd_take(c, column.start, ND_AXIS(0), &places)),
+                            nd_from_host(c, ND_UINT64, ND_SHAPE_OF(places), weights));
+    nd_value hashes = nd_add(c, nd_sum(c, terms, ND_AXIS(1)),
+                             nd_from_host(c, ND_UINT64, ND_SHAPE(filled, 1), seeds));
     return (hash_level){nd_cast(c, hashes, ND_INT64), blocks};
 }
 
@@ -101,17 +109,12 @@ static void hashcode(nd_call *c) {
         nd_return(c, nd_cast(c, nd_integer(c, 0), ND_INT64));
         return;
     }
-    uint64_t table[HASH_BLOCK + 1] = {1};
-    for (int exponent = 1; exponent <= HASH_BLOCK; exponent++) {
-        table[exponent] = table[exponent - 1] * HASH_FACTOR;
-    }
-    nd_value powers = nd_from_host(c, ND_UINT64, ND_SHAPE(HASH_BLOCK + 1, 1), table);
     hash_level column = {nd_reshape(c, c->in[0], ND_SHAPE(c->in[0]->count, 1)), c->in[0]->count};
-    column = hash_blocks(c, column, powers);
+    column = hash_blocks(c, column);
     while (column.length > HASH_BLOCK) {
         /* ND4J converts the hashes to the array's type before it hashes them again. */
         column.start = nd_cast(c, column.start, c->in[0]->dtype);
-        column = hash_blocks(c, column, powers);
+        column = hash_blocks(c, column);
     }
     nd_return(c, nd_select(c, nd_select(c, column.start, 1, 0), 0, 0));
 }
