@@ -1,4 +1,4 @@
-"""The cases of kernels.py: a covering set of operations, sizes, types and layouts.
+"""The cases of kernel_times.py: a covering set of operations, sizes, types and layouts.
 
 A request is `OPERATION OPERAND...`, and an operand is `TYPE:SHAPE:LAYOUT`. Its memory holds, over
 and over, the PERIOD values (i + 1000 n)³ mod PERIOD / (PERIOD - 1), where n is its place among the
