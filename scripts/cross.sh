@@ -59,6 +59,26 @@ fetch_library_sources() {
     rm -rf "$apt"
 }
 
+# Unpacks Debian's Java 17 for Arm, with the libraries that it needs, as a root for qemu.
+fetch_arm_root() {
+    local root=$cross/arm-root apt=$cross/apt package
+    [[ ! -d $root ]] || return 0
+    echo "Fetching Java for Arm"
+    rm -rf "$apt"
+    mkdir -p "$apt"/{lists/partial,packed,unpacked}
+    local options=(-qq -o APT::Architecture=arm64 -o APT::Architectures=arm64
+        -o Dir::State::Status=/dev/null -o Dir::State::Lists="$apt/lists" -o Dir::Cache="$apt"
+        -o APT::Sandbox::User="$(id -un)")
+    apt-get "${options[@]}" update
+    (cd "$apt/packed" &&
+        apt-get "${options[@]}" download openjdk-17-jre-headless libc6 libgcc-s1 libstdc++6 zlib1g)
+    for package in "$apt"/packed/*.deb; do
+        dpkg-deb --extract "$package" "$apt/unpacked"
+    done
+    mv "$apt/unpacked" "$root"
+    rm -rf "$apt"
+}
+
 # cross_build PLATFORM [TARGET...]: builds in blasbuild/cross/PLATFORM, after the host's own build.
 cross_build() {
     local folder=$cross/$1 system=${1%-*} processor=${1#*-}

@@ -2,6 +2,7 @@
 // vendor's kernels, and float64 on the CPU the portable path.
 #include "tests/ops/call_op.hpp"
 
+#include <cstdlib>
 #include <limits>
 
 namespace op_test {
@@ -74,6 +75,11 @@ std::vector<Hit> hits(const Geometry &geometry) {
     return found;
 }
 
+unsigned long geometries_seed() {
+    const char *given = std::getenv("ND4C_TEST_SEED");
+    return given != nullptr ? std::stoul(given) : 0;
+}
+
 // One axis in eight has a dilation, stride and padding far beyond the image.
 Geometry drawn_geometry(std::mt19937 &random, int rank, int64_t last_mode) {
     Geometry geometry = {.mode = between(random, 0, last_mode)};
@@ -136,7 +142,7 @@ void expect_convolution(std::mt19937 &random, const std::string &name, const Geo
 
 TEST(Convolution, MatchesLoopsOnRandomGeometries) {
     const std::array names = {"conv1d", "conv2d", "conv3dnew", "depthwise_conv2d"};
-    std::mt19937 random(1);
+    std::mt19937 random(geometries_seed());
     for (int trial = 0; trial < 1600 && !HasFailure(); trial++) {
         const bool depthwise = trial % 4 == 3;
         const Geometry geometry = drawn_geometry(random, depthwise ? 2 : 1 + trial % 4, 2);
@@ -358,7 +364,7 @@ void expect_average(std::mt19937 &random, const std::string &name, const Geometr
 }
 
 TEST(Pooling, MatchesLoopsOnRandomGeometries) {
-    std::mt19937 random(3);
+    std::mt19937 random(geometries_seed());
     for (int trial = 0; trial < 120 && !HasFailure(); trial++) {
         const int rank = trial % 3 == 0 ? 3 : 2;
         const std::string suffix = rank == 2 ? "pool2d" : "pool3dnew";
