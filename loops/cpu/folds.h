@@ -43,6 +43,15 @@ ND_INLINE void prefetch_rows(const void *row, int64_t step, size_t bytes) {
         return room;                                                                            \
     }
 
+#define VALUES_OF_FORMULA(formula, type)                         \
+    ND_INLINE const nd_##type *values_of_##formula##_##type(     \
+        nd_##type *room, const nd_##type *elements, int count) { \
+        _Pragma("omp simd") for (int i = 0; i < count; i++) {    \
+            room[i] = nd_##formula##_##type(elements[i]);        \
+        }                                                        \
+        return room;                                             \
+    }
+
 VALUES_IN_PLACE(int32)
 VALUES_IN_PLACE(int64)
 VALUES_IN_PLACE(uint64)
@@ -93,7 +102,8 @@ VALUES_IN_PLACE(float64)
         }                                                                                         \
     }
 
-#define ROW_FOLD(formula, name, stored, type, total)                                               \
+/* `value` gives that of one element. */
+#define ROW_FOLD(formula, value, name, stored, type, total)                                        \
     /* Folds whole groups of FEW_LANES, of which there is at least one. */                         \
     ND_INLINE nd_##type formula##_lanes_##name(int count, const stored *row, nd_pace *pace) {      \
         nd_##type lanes[LANES];                                                                    \
@@ -135,16 +145,19 @@ VALUES_IN_PLACE(float64)
                 sum = nd_##formula##_##total(sum, formula##_lanes_##name(count, row + at, &pace)); \
             }                                                                                      \
             for (int i = grouped; i < columns; i++) {                                              \
-                sum = nd_##formula##_##total(sum, nd_widen_##name(row[i]));                        \
+                sum = nd_##formula##_##total(sum, value(row[i]));                                  \
             }                                                                                      \
             ((nd_##total *)totals)[r] = sum;                                                       \
         }                                                                                          \
     }
 
-#define FOLD_STRIPS(reducer, formula, dtype, ...) \
-    ELEMENT_FOLD(formula, __VA_ARGS__)            \
-    COLUMN_FOLD(formula, __VA_ARGS__)             \
-    ROW_FOLD(formula, __VA_ARGS__)
+#define THREE_FOLDS(formula, value, ...) \
+    ELEMENT_FOLD(formula, __VA_ARGS__)   \
+    COLUMN_FOLD(formula, __VA_ARGS__)    \
+    ROW_FOLD(formula, value, __VA_ARGS__)
+
+#define FOLD_STRIPS(reducer, formula, dtype, name, ...) \
+    THREE_FOLDS(formula, nd_widen_##name, name, __VA_ARGS__)
 
 /* Sums are common enough to read 16-bit floats where they lie. */
 #ifdef __F16C__
@@ -172,3 +185,16 @@ VALUES_WIDENED(bfloat16)
     FOLDS_OF(X, ND_MINIMUM, minimum, float32)
 
 EVERY_FOLD(FOLD_STRIPS)
+
+/* The sums behind norms take their formula in the same pass. */
+#define EVERY_SUM_OF_FORMULA(X)                 \
+    X(ND_F_ABS, abs, ND_FLOAT32, float32)       \
+    X(ND_F_ABS, abs, ND_FLOAT64, float64)       \
+    X(ND_F_SQUARE, square, ND_FLOAT32, float32) \
+    X(ND_F_SQUARE, square, ND_FLOAT64, float64)
+
+#define SUM_OF_FORMULA(constant, formula, dtype, type) \
+    VALUES_OF_FORMULA(formula, type)                   \
+    THREE_FOLDS(add, nd_##formula##_##type, formula##_##type, nd_##type, type, float64)
+
+EVERY_SUM_OF_FORMULA(SUM_OF_FORMULA)

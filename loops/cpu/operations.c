@@ -49,13 +49,18 @@ static nd_strip *joint_strip(const nd_strips *strips, const nd_operation *outer,
     return NULL;
 }
 
+/* Whether it is a formula that has one reader, and has taken in no other. */
+static bool is_free_formula(const nd_strips *strips, const nd_operation *operation) {
+    return operation->action == ND_APPLY && operation->readers == 1 &&
+           operation->strip == strips->apply[operation->detail][operation->dtype];
+}
+
 static void take_in_argument(const nd_strips *strips, nd_operation *operations,
                              nd_operation *outer) {
     for (int side = 0; side < outer->arity; side++) {
         nd_operation *inner = &operations[outer->arguments[side]];
-        bool is_free = inner->action == ND_APPLY && inner->readers == 1 &&
-                       inner->strip == strips->apply[inner->detail][inner->dtype];
-        nd_strip *joint = is_free ? joint_strip(strips, outer, side, inner) : NULL;
+        nd_strip *joint =
+            is_free_formula(strips, inner) ? joint_strip(strips, outer, side, inner) : NULL;
         if (joint != NULL) {
             outer->strip = joint;
             outer->arguments[2] = outer->arguments[1 - side];
@@ -81,11 +86,22 @@ static void narrow_index(nd_operation *operations, nd_operation *cast) {
     }
 }
 
-/* A load that is only folded stays in its stored type, where a strip can fold that. */
-static void fold_as_stored(const nd_strips *strips, const nd_loop *loop, nd_operation *load) {
-    if (load->action == ND_LOAD && load->readers == 1) {
-        nd_dtype stored = loop->operands[load->detail].dtype;
-        load->dtype = strips->fold[loop->reducer][stored].rows != NULL ? stored : load->dtype;
+/* Where strips can fold it so, an argument that is only folded stays in its stored type, or has its
+ * formula taken in. */
+static void choose_folds(const nd_strips *strips, const nd_loop *loop, nd_operation *operations,
+                         nd_operation *fold) {
+    nd_operation *inner = &operations[fold->arguments[0]];
+    if (inner->action == ND_LOAD && inner->readers == 1) {
+        nd_dtype stored = loop->operands[inner->detail].dtype;
+        inner->dtype = strips->fold[loop->reducer][stored].rows != NULL ? stored : inner->dtype;
+    }
+    fold->folds = &strips->fold[loop->reducer][inner->dtype];
+    if (loop->reducer == ND_SUM && is_free_formula(strips, inner) && inner->detail <= ND_F_SQUARE &&
+        strips->sum_of[inner->detail][inner->dtype].rows != NULL) {
+        fold->folds = &strips->sum_of[inner->detail][inner->dtype];
+        fold->arguments[0] = inner->arguments[0];
+        inner->readers = 0;
+        inner->arity = 0;
     }
 }
 
@@ -117,7 +133,7 @@ void nd_choose_operations(const nd_loop *loop, nd_operation *operations) {
             narrow_index(operations, operation);
         }
         if (operation->action == ND_ACCUMULATE) {
-            fold_as_stored(strips, loop, &operations[operation->arguments[0]]);
+            choose_folds(strips, loop, operations, operation);
         }
         if (operation->strip != NULL) {
             take_in_argument(strips, operations, operation);

@@ -352,8 +352,7 @@ static void open_fold(writer *w) {
 
 static void fold_tile(writer *w) {
     const nd_walk *walk = &w->plan->walk;
-    nd_dtype dtype = w->operations[w->operations[w->at].arguments[0]].dtype;
-    const nd_folds *folds = &w->strips->fold[w->loop->reducer][dtype];
+    const nd_folds *folds = w->operations[w->at].folds;
     block totals = w->values[w->at];
     block values = argument(w, 0);
     bool rows_suit =

@@ -14,8 +14,9 @@ typedef struct nd_operation {
     uint8_t arguments[3];
     uint8_t readers;
     uint8_t last_reader;
-    int8_t store;    /* an operand that it is stored in as it is, or -1 */
-    nd_strip *strip; /* that computes it, or that narrows it for a store */
+    int8_t store;          /* an operand that it is stored in as it is, or -1 */
+    nd_strip *strip;       /* that computes it, or that narrows it for a store */
+    const nd_folds *folds; /* that take its argument into its totals, if it accumulates */
 } nd_operation;
 
 /* Chooses each instruction's strip. */

@@ -150,6 +150,8 @@ STRIP(by_halves, 1, int64_t, double, 1)
 #define NARROW_ENTRY(dtype, name, ...) [dtype] = nd_narrow_##name##_strip,
 #define FOLD_ENTRY(reducer, formula, dtype, name, ...) \
     [reducer][dtype] = {formula##_each_##name, formula##_rows_##name, formula##_columns_##name},
+#define SUM_OF_ENTRY(constant, formula, dtype, type) \
+    FOLD_ENTRY(constant, add, dtype, formula##_##type, type)
 #define CONTEST_ENTRY(reducer, formula, dtype, type, no_better) \
     [reducer][dtype] = formula##_challenge_##type,
 #define BYTE_ENTRY(constant, name, arity) .apply[ND_F_##constant][ND_BOOL] = name##_bytes,
@@ -168,6 +170,7 @@ const nd_strips ND_PASTE(nd_strips_, ND_ISA) = {
     .narrow = {ND_DTYPES(NARROW_ENTRY)},
     .truth = {ON_NUMBERS(TRUTH_ENTRY, truth)},
     .fold = {EVERY_FOLD(FOLD_ENTRY)},
+    .sum_of = {EVERY_SUM_OF_FORMULA(SUM_OF_ENTRY)},
     .challenge = {ON_NUMBERS(CONTESTS_OF, CONTEST_ENTRY)},
     .find = {ON_NUMBERS(FIND_ENTRY, find)},
     .move = {[1] = move_8, [2] = move_16, [4] = move_32, [8] = move_64},

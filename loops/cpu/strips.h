@@ -77,8 +77,9 @@ typedef struct nd_strips {
     nd_strip *cast[ND_DTYPE_COUNT][ND_DTYPE_COUNT]; /* from and to compute types */
     nd_strip *widen[ND_DTYPE_COUNT];
     nd_strip *narrow[ND_DTYPE_COUNT];
-    nd_strip *truth[ND_DTYPE_COUNT];               /* from a compute type to bool */
-    nd_folds fold[ND_MINIMUM + 1][ND_DTYPE_COUNT]; /* of each compute type, and some others */
+    nd_strip *truth[ND_DTYPE_COUNT];                  /* from a compute type to bool */
+    nd_folds fold[ND_MINIMUM + 1][ND_DTYPE_COUNT];    /* of each compute type, and some others */
+    nd_folds sum_of[ND_F_SQUARE + 1][ND_DTYPE_COUNT]; /* some formulas of one argument */
     nd_challenge *challenge[ND_MINIMUM + 1][ND_DTYPE_COUNT]; /* of a maximum or a minimum */
     /* The position of the first value that is NaN or the one wanted. */
     int (*find[ND_DTYPE_COUNT])(int count, const void *values, const void *wanted);
