@@ -33,7 +33,10 @@ class SmallArraysTest {
         INDArray[] kept = new INDArray[10_000];
         Arrays.setAll(kept, index -> Nd4j.createFromArray(1f, 2f, 3f).putScalar(1, index));
         assertEquals(7, kept[7].getDouble(1));
+        INDArray[] filled = new INDArray[kept.length];
+        Arrays.setAll(filled, index -> Nd4j.ones(4, 4));
         assertTrue(Reclaimer.reserved() <= reserved);
+        assertEquals(16, filled[7].sumNumber().intValue());
         assertElements(kept[7].add(kept[8]), 2, 15, 6);
     }
 
@@ -54,6 +57,26 @@ class SmallArraysTest {
             assertStartsAlike(large, small);
             assertStartsAlike(large, small.dup());
         }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"FLOAT", "DOUBLE", "INT", "LONG", "HALF", "UINT32"})
+    void aNumberIsAssignedAsInTheRuntime(DataType type) {
+        for (Number value : List.<Number>of(
+                -2.7, -0.0, 0.1f, 3e9, -1e300, Double.NaN, 3L << 31, ROUNDED_TWICE_BY_A_DOUBLE)) {
+            assertStartsAlike(Nd4j.create(type, LARGE).assign(value).data(),
+                Nd4j.create(type, SMALL).assign(value).data());
+        }
+    }
+
+    @Test
+    void aNumberIsAssignedToTheElementsOfAViewAlone() {
+        INDArray matrix = Nd4j.create(DataType.FLOAT, 3, 3);
+        matrix.getRow(1).assign(1);
+        assertElements(matrix, 0, 0, 0, 1, 1, 1, 0, 0, 0);
+        matrix = Nd4j.create(DataType.FLOAT, 3, 3);
+        matrix.getColumn(1).assign(2);
+        assertElements(matrix, 0, 2, 0, 0, 2, 0, 0, 2, 0);
     }
 
     private static void assertStartsAlike(DataBuffer large, DataBuffer small) {
@@ -84,6 +107,7 @@ class SmallArraysTest {
         assertRefused(IllegalStateException.class, () -> view.getDouble(0), "released");
         assertRefused(IllegalStateException.class, () -> view.putScalar(0, 1), "released");
         assertRefused(IllegalStateException.class, () -> view.add(1), "released");
+        assertRefused(IllegalStateException.class, () -> view.assign(1), "released");
     }
 
     @Test

@@ -7,6 +7,7 @@ import dev.nd4c.exec.NativeOp;
 import dev.nd4c.exec.Ops;
 import dev.nd4c.exec.Profiling;
 import dev.nd4c.exec.Quirks;
+import dev.nd4c.memory.Nd4cBuffer;
 import java.util.Arrays;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.shape.Shape;
@@ -40,7 +41,10 @@ abstract class ArithmeticArray extends IndexedArray {
 
     @Override
     public INDArray assign(Number value) {
-        return canRecord() ? record(Arithmetic.ASSIGN, value, this) : super.assign(value);
+        if (!canRecord()) {
+            return super.assign(value);
+        }
+        return fillOnHeap(value) ? this : record(Arithmetic.ASSIGN, value, this);
     }
 
     @Override
@@ -258,6 +262,13 @@ abstract class ArithmeticArray extends IndexedArray {
     /** The base class puts a small number in the place of NaN. */
     private boolean canRecord(Number operand) {
         return canRecord() && !Double.isNaN(operand.doubleValue());
+    }
+
+    /** Keeps the small results of {@code Nd4j.ones} and its like out of the runtime. */
+    private boolean fillOnHeap(Number value) {
+        return data instanceof Nd4cBuffer && ((Nd4cBuffer) data).isOnHeap()
+                && Arrays.equals(strides(), Layouts.denseStrides(sizes(), ordering()))
+                && ((Nd4cBuffer) data).fillOnHeap((int) length(), value);
     }
 
     private boolean canFold() {

@@ -281,11 +281,11 @@ abstract class IndexedArray extends BaseNDArray {
     }
 
     /** Unlike {@code shape()}, it lets the array go on sharing its layout. */
-    private long[] sizes() {
+    final long[] sizes() {
         return jvmShapeInfo.getShape();
     }
 
-    private long[] strides() {
+    final long[] strides() {
         return jvmShapeInfo.getStride();
     }
 

@@ -152,6 +152,18 @@ public final class Nd4cBuffer extends HostElements {
         }
     }
 
+    /** Whether the elements are still on the Java heap, where the runtime does not know them. */
+    public boolean isOnHeap() {
+        return storage.words() != null;
+    }
+
+    /** Sets the first {@code count} elements if they are on the Java heap, or returns false. */
+    public boolean fillOnHeap(int count, Number value) {
+        long bits = type.isFPType() ? ElementBits.of(type, value.doubleValue())
+                : ElementBits.of(type, value.longValue());
+        return storage.fillWords(type, offset, count, bits);
+    }
+
     /** Moves to a new storage. Views made before keep the old one. */
     @Override
     public DataBuffer reallocate(long newLength) {

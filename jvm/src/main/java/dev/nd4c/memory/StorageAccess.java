@@ -96,6 +96,15 @@ abstract class StorageAccess {
         }
     }
 
+    /** False, with nothing done, unless those elements are on the heap. */
+    synchronized boolean fillWords(DataType type, long first, int count, long bits) {
+        int[] held = wordsWith(type, first, count) == null ? null : ownWords();
+        for (int index = 0; held != null && index < count; index++) {
+            HeapWords.put(held, type, first + index, bits);
+        }
+        return held != null;
+    }
+
     private double fetchDouble(DataType type, long position) {
         int[] held = wordsWith(type, position, 1);
         if (held != null) {
@@ -123,21 +132,13 @@ abstract class StorageAccess {
             open.put(position, bits);
             return true;
         }
-        return wordsWith(type, position, 1) != null && putWord(type, position, bits);
+        return words != null && fillWords(type, position, 1, bits);
     }
 
     /** Null unless those elements are on the heap. */
     private int[] wordsWith(DataType type, long first, int count) {
         int[] held = words;
         return held != null && HeapWords.hold(bytes, type, first, count) ? held : null;
-    }
-
-    private synchronized boolean putWord(DataType type, long position, long bits) {
-        int[] held = ownWords();
-        if (held != null) {
-            HeapWords.put(held, type, position, bits);
-        }
-        return held != null;
     }
 
     private synchronized boolean writeWords(
