@@ -2,8 +2,10 @@
 #include "libnd4j/banding_state.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
+    NO_OPERAND = -1,
     BLOCK_BYTES = 96 << 10, /* of the largest operand, so that a few fit the L2 cache */
     LONG_BLOCK_BYTES = 2 << 20
 };
@@ -41,6 +43,71 @@ static void place_in_scratch(nd_banding *band, nd_share *used) {
         nd_divide_up(used->unit_stride, sizeof(double)) * (int64_t)sizeof(double);
 }
 
+/* The one operand by which a step reaches a share, or NO_OPERAND if it has none or several. */
+static int only_operand(const nd_banding *band, int at, const nd_share *used) {
+    int found = NO_OPERAND;
+    int count = 0;
+    for (int i = 0; i < nd_band_operand_count(&band->steps[at]); i++) {
+        if (band->uses[at][i].share == used - band->shares) {
+            found = i;
+            count++;
+        }
+    }
+    return count == 1 ? found : NO_OPERAND;
+}
+
+/* Whether each point of a loop has the same place in the storages of two operands. */
+static bool lie_alike(const nd_banding *band, int at, int one, int other) {
+    const nd_loop *loop = &band->steps[at].loop;
+    const nd_array *first = band->uses[at][one].array;
+    const nd_array *second = band->uses[at][other].array;
+    return first->dtype == second->dtype && first->offset == second->offset &&
+           first->storage->bytes == second->storage->bytes &&
+           memcmp(loop->operands[one].strides, loop->operands[other].strides,
+                  (size_t)loop->rank * sizeof(int64_t)) == 0;
+}
+
+static bool stores(const nd_loop *loop, int operand) {
+    for (int at = 0; at < loop->length; at++) {
+        if (loop->program[at].action == ND_STORE && loop->program[at].detail == operand) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The values stay the same, since a program's stores come after all its loads. */
+static void move_loads(nd_loop *loop, int from, int to) {
+    for (int at = 0; at < loop->length; at++) {
+        if (loop->program[at].action == ND_LOAD && loop->program[at].detail == from) {
+            loop->program[at].detail = (uint8_t)to;
+        }
+    }
+}
+
+/* Puts a transient in an output that its last step makes of it point by point, if there is one. The
+ * output's memory is then fetched while the transient is computed, and not in a pass by itself. */
+static bool place_in_output(nd_banding *band, nd_share *used) {
+    int at = used->last_step;
+    nd_loop *loop = &band->steps[at].loop;
+    int from = only_operand(band, at, used);
+    if (band->steps[at].kernel != NULL || from == NO_OPERAND || stores(loop, from)) {
+        return false;
+    }
+    for (nd_share *output = used + 1; output < band->shares + band->share_count; output++) {
+        bool is_free = output->place.tensor >= 0 && output->made && output->first_step == at;
+        int to = is_free ? only_operand(band, at, output) : NO_OPERAND;
+        if (to != NO_OPERAND && stores(loop, to) && lie_alike(band, at, from, to)) {
+            move_loads(loop, from, to);
+            band->uses[at][from].share = ND_NO_SHARE;
+            used->place = output->place;
+            output->first_step = used->first_step; /* so it is no longer free */
+            return true;
+        }
+    }
+    return false;
+}
+
 static nd_band_place place_operand(const nd_array *array, const nd_array **operands, int *count) {
     operands[*count] = array;
     return (nd_band_place){(*count)++, -array->offset * (int64_t)nd_dtype_size(array->dtype), 0};
@@ -51,10 +118,14 @@ static void place_shares(nd_banding *band, const nd_array **operands, nd_node *p
     nd_share *end = band->shares + band->share_count;
     for (nd_share *used = band->shares; used < end; used++) {
         used->place.tensor = ND_BAND_NOWHERE;
-        if (is_transient(band, used)) {
-            place_in_scratch(band, used);
-        } else if (used->written != NULL) {
+        if (used->written != NULL && !is_transient(band, used)) {
             used->place = place_operand(used->written, operands, &pattern->count);
+        }
+    }
+    for (nd_share *used = band->shares; used < end; used++) {
+        bool is_homeless = used->written != NULL && used->place.tensor == ND_BAND_NOWHERE;
+        if (is_homeless && !place_in_output(band, used)) {
+            place_in_scratch(band, used);
         }
     }
     pattern->output_count = pattern->count;

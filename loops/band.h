@@ -3,7 +3,7 @@
  *
  * Every step is cut along one axis into the same number of units, and what a step writes in one
  * unit no step touches in another. A thread takes a block of units through all the steps. A value
- * that is not needed after the band exists only for the blocks in hand. */
+ * that is not needed after the band has no memory of its own. */
 #ifndef ND_LOOPS_BAND_H
 #define ND_LOOPS_BAND_H
 

@@ -98,6 +98,21 @@ TEST_F(Band, TakesAProductWithItsBiasResidualAndActivation) {
     });
 }
 
+TEST_F(Band, KeepsValuesApartThatTwoOutputsAreMadeOf) {
+    const Array x = noise({707, 70});
+    const Array first = noise({70, 90});
+    const Array second = noise({90, 90});
+    for (const bool earlier_first : {false, true}) {
+        const auto kernels = expect_same_bits([&] {
+            const Array earlier = call("matmul", {x, first});
+            const Array later = call("matmul", {earlier, second});
+            return Arrays{call("tanh", {earlier_first ? earlier : later}),
+                          call("sigmoid", {earlier_first ? later : earlier})};
+        });
+        EXPECT_EQ(kernels, std::vector<std::string>{"band"});
+    }
+}
+
 TEST_F(Band, TakesFewRowsThroughSmallWeights) {
     const Array x = noise({70, 90});
     const Array first = noise({90, 200});
