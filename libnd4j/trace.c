@@ -11,6 +11,8 @@
 #include "libnd4j/rewrites.h"
 #include "libnd4j/stand_ins.h"
 
+#include <stdlib.h>
+
 enum {
     MOST_NODES = 4096,        /* the planner drafts the list when it is this long */
     ALWAYS_FOLDED = 64 << 10, /* bytes of results */
@@ -22,7 +24,7 @@ struct nd_tracer {
     nd_status status;
     nd_draft *draft;
     nd_node_list nodes;
-    nd_array *checks; /* what range checks write, so that the planner keeps them */
+    nd_array_list checks; /* what range checks write, so that the planner keeps them */
 };
 
 static _Thread_local nd_tracer *thread_tracer;
@@ -140,7 +142,7 @@ nd_plan *nd_trace(nd_traced_function function, const nd_array *const *arrays, in
     draft_nodes(&tracer);
     nd_plan *plan = nd_draft_finish(tracer.draft, tracer.status == ND_OK ? &results : NULL);
     nd_node_list_free(&tracer.nodes);
-    nd_array_free(tracer.checks);
+    nd_array_list_free(&tracer.checks);
     nd_array_list_free(&results);
     nd_array_list_free(&stand_ins);
     return plan;
@@ -171,6 +173,20 @@ static nd_status check_range(const nd_launch *launch) {
     return inside ? ND_OK : nd_fail(ND_INVALID_ARGUMENT, "an index is out of range");
 }
 
+/* A graph's node may write only to arrays that it made, so each check has its own. */
+static nd_value new_check(nd_call *c, nd_array_list *checks) {
+    nd_value check = nd_new_blank(c, ND_BOOL, ND_SHAPE(1), NULL);
+    nd_array **kept = realloc(checks->arrays, ((size_t)checks->count + 1) * sizeof(nd_array *));
+    if (kept == NULL) {
+        nd_check(c, nd_fail(ND_OUT_OF_MEMORY, "out of memory for a range check"));
+    } else {
+        checks->arrays = kept;
+        nd_check(c, nd_array_keep(check, &kept[checks->count]));
+        checks->count++;
+    }
+    return check;
+}
+
 bool nd_check_in_plan(nd_call *c, nd_value values, int64_t least, int64_t most) {
     static const nd_kernel range_check = {"range check", .run = check_range, .updates = true,
                                           .on_host = true};
@@ -182,13 +198,9 @@ bool nd_check_in_plan(nd_call *c, nd_value values, int64_t least, int64_t most) 
     c->device = values->storage->slot != 0 ? ND_CPU : device;
     nd_value list = nd_dense(c, nd_cast(c, values, ND_INT64), NULL);
     c->device = device;
-    if (thread_tracer->checks == NULL) {
-        nd_value checks = nd_new_blank(c, ND_BOOL, ND_SHAPE(1), NULL);
-        nd_check(c, nd_array_keep(checks, &thread_tracer->checks));
-    }
     const int64_t range[] = {least, most};
     nd_run_kernel(c, &range_check, range, sizeof range,
                   ND_OPERANDS(nd_reshape(c, list, ND_SHAPE(list->count))),
-                  ND_OPERANDS(thread_tracer->checks));
+                  ND_OPERANDS(new_check(c, &thread_tracer->checks)));
     return true;
 }

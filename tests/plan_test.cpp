@@ -1,6 +1,7 @@
 // Plans stand in for small calls that come again and for graphs' runs. They must give what the
 // calls themselves would, whatever has changed since they were traced.
 #include "nd4c/graph.h"
+#include "nd4c/inspect.h"
 #include "tests/array.hpp"
 
 #include <gtest/gtest.h>
@@ -232,6 +233,27 @@ TEST_F(Plans, CheckIndicesOnEveryRun) {
     std::string error = nd::error_of([&] { run("y", Array::of(ND_INT32, {2}, {1, 9})); });
     EXPECT_NE(error.find("hold 9"), std::string::npos) << error;
     EXPECT_EQ(run("y", Array::of(ND_INT32, {2}, {1, 1})).values(), (Values{6, 6}));
+}
+
+TEST_F(Plans, HoldSeveralIndexChecks) {
+    constant("roots", Array::of(ND_FLOAT32, {3}, {5, 6, 7}));
+    node("table", "square", {"roots"});
+    node("once", "gather", {"table", "x"}, {0});
+    node("y", "gather", {"once", "x"}, {0});
+    finish();
+    EXPECT_EQ(run("y", Array::of(ND_INT32, {2}, {1, 0})).values(), (Values{25, 36}));
+    std::string ops;
+    nd_profile_steps(
+        [](void *text, const nd_step_report *step) {
+            *static_cast<std::string *>(text) += step->ops;
+        },
+        &ops);
+    const Values y = run("y", Array::of(ND_INT32, {2}, {1, 1})).values();
+    nd_profile_steps(nullptr, nullptr);
+    EXPECT_EQ(y, (Values{36, 36}));
+    EXPECT_EQ(ops.find("square") == std::string::npos, !nd::eager_by_default()) << ops;
+    const std::string error = nd::error_of([&] { run("y", Array::of(ND_INT32, {2}, {2, 0})); });
+    EXPECT_NE(error.find("hold 2"), std::string::npos) << error;
 }
 
 TEST_F(Plans, LeaveShapesThatValuesDecideToEachRun) {
