@@ -70,10 +70,13 @@ static void print_summary(const nd_graph *graph) {
 static int inspect(int count, char **words) {
     const char *path = NULL;
     bool draws = false;
+    bool takes_options = true;
     for (int i = 0; i < count; i++) {
-        if (strcmp(words[i], "--dot") == 0) {
+        if (takes_options && strcmp(words[i], "--dot") == 0) {
             draws = true;
-        } else if (path == NULL && words[i][0] != '-') {
+        } else if (takes_options && strcmp(words[i], "--") == 0) {
+            takes_options = false;
+        } else if (path == NULL && (!takes_options || words[i][0] != '-')) {
             path = words[i];
         } else {
             return refuse_word(&inspect_command, words[i]);

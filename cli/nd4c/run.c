@@ -30,17 +30,21 @@ typedef struct job {
     nd_named_array *inputs;
 } job;
 
+static int take_model(job *run, const char *word) {
+    if (run->model != NULL) {
+        return refuse_word(&run_command, word);
+    }
+    run->model = word;
+    return EXIT_SUCCESS;
+}
+
 /* Takes one option of getopt_long(), which gives 1 for a word that is no option. */
 static int take_option(job *run, int letter, const char *word) {
     char *end = NULL;
     long repeats = 0;
     switch (letter) {
     case 1:
-        if (run->model != NULL) {
-            return refuse_word(&run_command, optarg);
-        }
-        run->model = optarg;
-        return EXIT_SUCCESS;
+        return take_model(run, optarg);
     case 'i':
         run->assignments[run->input_count++] = optarg;
         return strchr(optarg, '=') != NULL
@@ -84,7 +88,14 @@ static int read_options(job *run, int count, char **words) {
     int status = EXIT_SUCCESS;
     while (status == EXIT_SUCCESS && optind <= count) {
         const char *word = line[optind];
-        status = take_option(run, getopt_long(count + 1, line, "-:", known, NULL), word);
+        int letter = getopt_long(count + 1, line, "-:", known, NULL);
+        if (letter == -1) {
+            break;
+        }
+        status = take_option(run, letter, word);
+    }
+    for (int i = optind; status == EXIT_SUCCESS && i <= count; i++) { /* those after "--" */
+        status = take_model(run, line[i]);
     }
     if (status == EXIT_SUCCESS && run->model == NULL) {
         return refuse_usage(&run_command, "MODEL is missing", NULL);

@@ -79,5 +79,9 @@ expect 2 'NAME=FILE.npy, not "x.npy"' nd4c run layer.onnx --input x.npy --output
 expect 2 '--repeat takes .* not "0"' "${run[@]}" --output out --repeat 0
 expect 2 'unexpected "--fast"' "${run[@]}" --output out --fast
 expect 2 'unexpected "other.onnx"' "${run[@]}" other.onnx
+expect 2 'unexpected "--profile"' "${run[@]}" --output out -- --profile
+cp layer.onnx ./-layer.onnx
+expect 0 'out/y.npy' nd4c run --input x=x.npy --output out -- -layer.onnx
+expect 0 '^digraph' nd4c inspect --dot -- -layer.onnx
 
 report_total
