@@ -22,6 +22,7 @@ typedef struct nd_call {
     nd_device device;
     bool inferring;           /* only the results' types and shapes are wanted */
     bool keeps_views;         /* results leave as they are: views of anything, or not stored */
+    bool keeps_fractions;     /* a float result is refused an output that is not a float */
     bool is_small;            /* set when the call ends, as small.h defines it */
     nd_dtype float32_results; /* the type that nd_return() gives a float32 result */
     struct nd_recording *recording;

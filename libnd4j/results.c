@@ -28,7 +28,9 @@ void nd_return(nd_call *c, nd_value result) {
 /* The output, seen in the result's shape. */
 static nd_value conform(nd_call *c, int index, nd_value result) {
     nd_value output = c->arguments->outputs[index];
-    nd_require(c, (output->dtype == ND_UTF8) == (result->dtype == ND_UTF8),
+    bool truncates =
+        c->keeps_fractions && nd_is_float(result->dtype) && !nd_is_float(output->dtype);
+    nd_require(c, !truncates && (output->dtype == ND_UTF8) == (result->dtype == ND_UTF8),
                "output %d is %s, but the result is %s", index, nd_dtype_name(output->dtype),
                nd_dtype_name(result->dtype));
     if (output->count == result->count &&

@@ -62,6 +62,7 @@ void nd_check_and_run(nd_call *c) {
     if (c->op->wide && c->input_count > 0) {
         widen_inputs(c);
     }
+    c->keeps_fractions = c->op->types == ND_FLOATS;
     c->op->run(c);
 }
 

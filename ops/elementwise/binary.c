@@ -33,9 +33,14 @@ static nd_value operand(nd_call *c, int index) {
     return is_scalar ? nd_reshape(c, input, 0, NULL) : input;
 }
 
-static void run_arithmetic(nd_call *c) {
+static void run_converting(nd_call *c) {
     nd_value z = apply(c, operand(c, 0), operand(c, 1));
     nd_return(c, nd_given_output(c, 0) != NULL ? z : nd_cast(c, z, c->in[0]->dtype));
+}
+
+static void run_arithmetic(nd_call *c) {
+    c->keeps_fractions = nd_is_float(c->in[0]->dtype);
+    run_converting(c);
 }
 
 static void run_bitwise(nd_call *c) {
@@ -169,8 +174,8 @@ static const nd_op operations[] = {
     ARITHMETIC("Pow", NULL, STEPS(nd_power), "x to the power y."),
     ARITHMETIC("maximum", NULL, FORMULA(MAXIMUM), "The greater of x and y, or NaN if either is."),
     ARITHMETIC("minimum", NULL, FORMULA(MINIMUM), "The lesser of x and y, or NaN if either is."),
-    ARITHMETIC("assign", "copy set", STEPS(replacement),
-               "y, in the type of x and the shape of both."),
+    OPERATION("assign", "copy set", STEPS(replacement),
+              "y, in the type of x and the shape of both.", .run = run_converting),
     ARITHMETIC("boolean_and", NULL, FORMULA(AND), "Whether both x and y are true."),
     ARITHMETIC("boolean_or", NULL, FORMULA(OR), "Whether x or y is true."),
     ARITHMETIC("boolean_xor", NULL, FORMULA(XOR), "Whether just one of x and y is true."),

@@ -19,6 +19,7 @@ import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.impl.scalar.comparison.ScalarSetValue;
 import org.nd4j.linalg.api.ops.impl.transforms.custom.CumSum;
+import org.nd4j.linalg.api.ops.impl.transforms.custom.SoftMax;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.ops.transforms.Transforms;
 
@@ -83,6 +84,62 @@ class NumbersTest {
         assertElements(Nd4j.math().mod(Nd4j.createFromArray(5), Nd4j.createFromArray(0)), 0);
         assertElements(Nd4j.createFromArray(1, 2).mul(0.5), 0.5, 1);
         assertRefused(RuntimeException.class, () -> Nd4j.scalar(1).eq(Nd4j.scalar(1L)), "LONG");
+    }
+
+    @Test
+    void integersCompareWithTheNumberAsGiven() {
+        INDArray integers = Nd4j.createFromArray(0, 1, 2);
+        assertElements(integers.gte(0.5), 0, 1, 1);
+        assertElements(integers.lt(1.5), 1, 1, 0);
+        assertElements(integers.eq(1.5), 0, 0, 0);
+        assertElements(integers.neq(1.5), 1, 1, 1);
+        assertElements(integers.eps(1.5), 0, 0, 0);
+        assertElements(integers.lt(Long.MAX_VALUE), 1, 1, 1);
+        assertElements(integers.lte(Double.NEGATIVE_INFINITY), 0, 0, 0);
+        assertElements(integers.castTo(DataType.INT64).lt(1e30), 1, 1, 1);
+        assertElements(integers.castTo(DataType.UINT8).lt(256), 1, 1, 1);
+        assertElements(integers.castTo(DataType.UINT8).gt(-1), 1, 1, 1);
+        assertElements(integers.castTo(DataType.INT8).gt(-129), 1, 1, 1);
+        assertElements(filled(DataType.UINT32, 3e9, 2).eq(3_000_000_000L), 1, 1);
+        assertElements(filled(DataType.FLOAT16, 1e-5, 2).eq(1e-5), 1, 1);
+    }
+
+    @Test
+    void arithmeticKeepsANumberThatTheTypeCannotHold() {
+        INDArray integers = Nd4j.createFromArray(3, 100);
+        assertElements(integers.castTo(DataType.INT8).div(255), 0, 0);
+        assertElements(integers.castTo(DataType.UINT8).div(300), 0, 0);
+        assertElements(integers.castTo(DataType.UINT8).rdiv(300), 100, 3);
+        assertElements(integers.castTo(DataType.UINT8).fmod(300), 3, 100);
+        assertElements(integers.dup().muli(0.5), 1, 50);
+        assertElements(integers.sub(0.5), 2.5, 99.5);
+        assertElements(integers.fmod(2.5), 0.5, 0);
+        assertElements(integers.remainder(2.5), 0.5, 0);
+        assertElements(integers.dup().fmodi(1.75), 1, 0);
+        assertEquals(Nd4j.createFromArray(2, 99), integers.sub(1.0));
+        assertElements(filled(DataType.FLOAT16, 32768, 1).div(1 << 17), 0.25);
+        assertEquals(0x1p-13, filled(DataType.FLOAT16, 32768, 1).mul(0x1p-28).getDouble(0));
+    }
+
+    @Test
+    void resultsAreNotRoundedToTheDefaultType() {
+        double precise = 1 + 0x1p-40;
+        assertEquals(precise, filled(DataType.DOUBLE, precise, 2)
+                .fmod(filled(DataType.DOUBLE, 2, 2)).getDouble(0));
+        assertEquals(123456789, Nd4j.createFromArray(1123456796L)
+                .fmod(Nd4j.createFromArray(1000000007L)).getLong(0));
+        assertEquals(precise, filled(DataType.DOUBLE, precise, 2, 3).median(1).getDouble(1));
+    }
+
+    @Test
+    void fractionsAreNotCutOffByAnOutput() {
+        INDArray halves = floats(0.5f, 0.5f);
+        INDArray integers = Nd4j.createFromArray(7, 7);
+        assertRefused(RuntimeException.class, () -> halves.addi(halves, integers), "int32");
+        assertRefused(RuntimeException.class, () -> Nd4j.exec(new SoftMax(halves, integers)),
+                "int32", "float32");
+        assertElements(integers, 7, 7);
+        assertElements(integers.assign(halves.mul(3)), 1, 1);
     }
 
     @ParameterizedTest

@@ -9,6 +9,7 @@ import dev.nd4c.exec.Profiling;
 import dev.nd4c.exec.Quirks;
 import dev.nd4c.memory.Nd4cBuffer;
 import java.util.Arrays;
+import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.shape.Shape;
 import org.nd4j.linalg.factory.Nd4j;
@@ -19,7 +20,7 @@ import org.nd4j.linalg.util.LinAlgExceptions;
  * would build an op object for each, and often a temporary array or a read on the host. It still
  * gets the unusual cases, and every call while ND4J's profiler is watching.
  */
-abstract class ArithmeticArray extends IndexedArray {
+abstract class ArithmeticArray extends WideningArray {
     private static final long serialVersionUID = 1L;
     private static final NativeOp NEGATE = Kind.TRANSFORM_SAME.op(3);
     private static final NativeOp SUM = Kind.REDUCE_SAME.op(0);
@@ -44,7 +45,11 @@ abstract class ArithmeticArray extends IndexedArray {
         if (!canRecord()) {
             return super.assign(value);
         }
-        return fillOnHeap(value) ? this : record(Arithmetic.ASSIGN, value, this);
+        if (!fillOnHeap(value)) {
+            Call.of(Arithmetic.ASSIGN.withNumber()).input(this).constant(dataType(), value)
+                    .output(this).run();
+        }
+        return this;
     }
 
     @Override
@@ -248,20 +253,14 @@ abstract class ArithmeticArray extends IndexedArray {
         return isVector() ? this : summed;
     }
 
-    /** The base class sorts sub-arrays in one order and then indexes them in another. */
-    @Override
-    public INDArray percentile(Number quantile, int... axes) {
-        return ordering() == 'c' || isEmpty() ? super.percentile(quantile, axes)
-                : dup('c').percentile(quantile, axes);
-    }
-
     private boolean canRecord() {
         return dataType().isNumerical() && !isEmpty() && !Profiling.isOn();
     }
 
-    /** The base class puts a small number in the place of NaN. */
+    /** The base class puts a small number in the place of NaN, and narrows any other. */
     private boolean canRecord(Number operand) {
-        return canRecord() && !Double.isNaN(operand.doubleValue());
+        return (canRecord() || !isEmpty() && !holds(operand))
+                && !Double.isNaN(operand.doubleValue());
     }
 
     /** Keeps the small results of {@code Nd4j.ones} and its like out of the runtime. */
@@ -297,9 +296,9 @@ abstract class ArithmeticArray extends IndexedArray {
 
     private INDArray record(Arithmetic operation, Number other, INDArray result) {
         // Integers meet a fraction in the result's type.
-        boolean widens = result.isR() && !isR();
-        Call.of(widens ? operation.withArray() : operation.withNumber()).input(this)
-                .constant(widens ? result.dataType() : dataType(), other).output(result).run();
+        DataType type = result.isR() && !isR() ? result.dataType() : typeWith(other);
+        Call.of(type != dataType() ? operation.withArray() : operation.withNumber()).input(this)
+                .constant(type, other).output(result).run();
         return result;
     }
 
