@@ -3,6 +3,7 @@ package dev.nd4c.exec;
 import dev.nd4c.array.Layouts;
 import dev.nd4c.array.ShapeBuffers;
 import dev.nd4c.array.Subarrays;
+import dev.nd4c.dl4j.BatchedInference;
 import dev.nd4c.dl4j.LayerHelpers;
 import dev.nd4c.jni.Native;
 import dev.nd4c.memory.Commits;
@@ -184,6 +185,7 @@ public final class Nd4cExecutioner extends DefaultOpExecutioner {
 
     @Override
     public void commit() {
+        BatchedInference.awaitCallers();
         Commits.commit();
     }
 

@@ -1,10 +1,16 @@
 package dev.nd4c.parity;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Observer;
+import java.util.Queue;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -12,6 +18,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.deeplearning4j.datasets.iterator.ExistingDataSetIterator;
 import org.deeplearning4j.nn.api.NeuralNetwork;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
@@ -19,6 +26,7 @@ import org.deeplearning4j.optimize.solvers.accumulation.encoding.threshold.Fixed
 import org.deeplearning4j.parallelism.ParallelInference;
 import org.deeplearning4j.parallelism.ParallelWrapper;
 import org.deeplearning4j.parallelism.inference.InferenceMode;
+import org.deeplearning4j.parallelism.inference.observers.BatchedInferenceObservable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -56,6 +64,40 @@ class ServingTest {
                 .inferenceMode(mode).workers(2).batchLimit(4).build();
         try {
             assertServes(network, inference::output);
+        } finally {
+            inference.shutdown();
+        }
+    }
+
+    /** Holds the caller between joining a batch and listening to it, as a scheduler may. */
+    @Test
+    @SuppressWarnings({"deprecation", "unchecked"})
+    void batchWaitsForLateCaller() throws Exception {
+        Network network = trained(false);
+        ParallelInference inference = new ParallelInference.Builder(network.model)
+                .inferenceMode(InferenceMode.BATCHED).workers(1).build();
+        var batches = (Queue<Object>) FieldUtils.readField(inference, "observables", true);
+        CountDownLatch answered = new CountDownLatch(1);
+        BatchedInferenceObservable batch = new BatchedInferenceObservable() {
+            @Override
+            public void addObserver(Observer caller) {
+                batches.add(this);
+                assertFalse(assertDoesNotThrow(() -> answered.await(1, TimeUnit.SECONDS)),
+                        "The batch was answered before its caller listened");
+                super.addObserver(caller);
+            }
+
+            @Override
+            public void notifyObservers() {
+                answered.countDown();
+                super.notifyObservers();
+            }
+        };
+        try {
+            FieldUtils.writeField(FieldUtils.readField(inference, "provider", true),
+                    "currentObservable", batch, true);
+            INDArray input = network.dataSet().getFeatures();
+            assertEquals(network.list().output(input), inference.output(input));
         } finally {
             inference.shutdown();
         }
