@@ -6,7 +6,6 @@ project(nd4c-libraries LANGUAGES C)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options(-O2 -w -ffunction-sections -fdata-sections)
 include_directories(${PROJECT_BINARY_DIR})
-find_program(CMAKE_C_COMPILER_LAUNCHER ccache)
 
 # library(NAME FOLDER C_FILES... HEADERS... [UNDER INCLUDE_FOLDER]), with patterns for the files.
 function(library name folder)
