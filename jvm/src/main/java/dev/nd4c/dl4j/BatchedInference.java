@@ -1,8 +1,8 @@
 package dev.nd4c.dl4j;
 
+import dev.nd4c.exec.PrivateFields;
 import java.util.Observable;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.apache.commons.lang3.reflect.FieldUtils;
 
 /**
  * Closes a race in {@code ParallelInference}'s batched mode. A caller joins a batch, lets a worker
@@ -25,22 +25,15 @@ public final class BatchedInference {
             return;
         }
         // Callers join one at a time, and only the newest batch. Other modes have no provider.
-        Object provider = field(field(thread, "this$0"), "provider");
-        while (provider != null && lacksListener(field(provider, "currentObservable"))) {
+        Object provider = PrivateFields.read(PrivateFields.read(thread, "this$0"), "provider");
+        while (provider != null && lacksListener(provider)) {
             Thread.yield();
         }
     }
 
-    private static boolean lacksListener(Object batch) {
-        return batch != null && ((AtomicInteger) field(batch, "counter")).get()
+    private static boolean lacksListener(Object provider) {
+        Object batch = PrivateFields.read(provider, "currentObservable");
+        return batch != null && ((AtomicInteger) PrivateFields.read(batch, "counter")).get()
                 > ((Observable) batch).countObservers();
-    }
-
-    private static Object field(Object owner, String name) {
-        try {
-            return FieldUtils.readField(owner, name, true);
-        } catch (IllegalAccessException e) {
-            throw new IllegalStateException("ParallelInference: cannot read " + name, e);
-        }
     }
 }

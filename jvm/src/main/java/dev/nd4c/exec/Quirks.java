@@ -1,7 +1,6 @@
 package dev.nd4c.exec;
 
 import java.util.Arrays;
-import org.apache.commons.lang3.reflect.FieldUtils;
 import org.nd4j.autodiff.functions.DifferentialFunction;
 import org.nd4j.autodiff.samediff.SDVariable;
 import org.nd4j.autodiff.samediff.SameDiff;
@@ -40,14 +39,8 @@ public final class Quirks {
 
     /** {@code Stabilize} keeps its factor in a field, and never passes it on. */
     static Object[] extraArguments(Op op) {
-        if (!(op instanceof Stabilize)) {
-            return op.extraArgs();
-        }
-        try {
-            return new Object[] {FieldUtils.readField(op, "k", true)};
-        } catch (IllegalAccessException e) {
-            throw new IllegalStateException("stabilize: cannot read k", e);
-        }
+        return op instanceof Stabilize ? new Object[] {PrivateFields.read(op, "k")}
+                : op.extraArgs();
     }
 
     /** SameDiff drops the axes of {@code cumprod} from its gradient. The forward op has them. */
