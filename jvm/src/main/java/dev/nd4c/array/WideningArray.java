@@ -102,12 +102,10 @@ abstract class WideningArray extends IndexedArray {
     /** The base class also sorts sub-arrays in one order and then indexes them in another. */
     @Override
     public INDArray percentile(Number quantile, int... axes) {
-        if (ordering() != 'c' && !isEmpty()) {
-            return dup('c').percentile(quantile, axes);
-        }
         boolean valid = quantile.doubleValue() >= 0 && quantile.doubleValue() <= 100;
         if (dataType() != DataType.DOUBLE || length() < 2 || !valid) {
-            return super.percentile(quantile, axes);
+            return ordering() == 'c' || isEmpty() ? super.percentile(quantile, axes)
+                    : dup('c').percentile(quantile, axes);
         }
         INDArray sorted = Nd4j.getNDArrayFactory().sort(dup('c'), false, axes);
         INDArray result = Nd4j.createUninitialized(dataType(), sorted.tensorsAlongDimension(axes));
